@@ -22,7 +22,7 @@ lint: .venv/.dev
 	$(BIN)/python tools/lint_imports.py
 
 test: lint
-	$(PYTEST) -m "not install"
+	$(PYTEST) -m "not install and not tools"
 
 test-install: .venv/.dev
 	UV=$(abspath $(UV)) $(PYTEST) -m install

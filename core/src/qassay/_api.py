@@ -1,6 +1,6 @@
 """The public names of the core."""
 
-from qassay._checks import Check, Checklist, Rejected
+from qassay._checks import Check, Checklist, Limit, Rejected
 from qassay._config.document import Document, to_yaml
 from qassay._config.fields import Invalid, setting, within
 from qassay._config.parse import parse
@@ -30,12 +30,14 @@ from qassay._contracts.programs import (
     Template,
 )
 from qassay._contracts.tasks import (
+    Bluff,
     Evidence,
     Instance,
     Job,
     Judgement,
     Note,
     Outcome,
+    Race,
     Task,
     Verifier,
     VerifierTool,
@@ -58,6 +60,7 @@ __all__ = [
     "Assignment",
     "Backend",
     "Bench",
+    "Bluff",
     "Brood",
     "Call",
     "Check",
@@ -78,6 +81,7 @@ __all__ = [
     "Job",
     "JobFailed",
     "Judgement",
+    "Limit",
     "Memo",
     "MissingError",
     "Mutator",
@@ -91,6 +95,7 @@ __all__ = [
     "Proposal",
     "QassayError",
     "Qtype",
+    "Race",
     "Ranking",
     "Record",
     "Region",

@@ -1,9 +1,12 @@
 """Checks: the one form that guardrails, evidence checks and audits all take."""
 
+import math
 from collections.abc import Iterable
 from typing import Literal, NoReturn
 
 import attrs
+
+from qassay._statistics import Estimate
 
 Status = Literal["passed", "warning", "failed", "skipped"]
 
@@ -15,6 +18,33 @@ class Check:
     detail: str = ""
     jobs: tuple[str, ...] = ()
     """In the lab, the jobs on which the check rests."""
+
+
+@attrs.frozen(kw_only=True)
+class Limit:
+    """A bound on a metric, which becomes a check of the same name."""
+
+    metric: str
+    at_most: float = math.inf
+    at_least: float = -math.inf
+    unit: str = ""
+
+    def admits(self, value: float) -> bool:
+        return self.at_least <= value <= self.at_most
+
+    def is_in_doubt(self, measured: Estimate) -> bool:
+        """Whether a bound lies inside the interval."""
+        return any(measured.low < bound < measured.high for bound in (self.at_least, self.at_most))
+
+    def check(self, measured: Estimate) -> Check:
+        """The value decides. A pass that sampling noise may have given is a warning."""
+        bounds = {"at least": self.at_least, "at most": self.at_most}
+        allowed = " and ".join(f"{k} {v:.6g}" for k, v in bounds.items() if math.isfinite(v))
+        detail = f"{measured} {self.unit}".strip() + f"; allowed: {allowed}"
+        doubt = self.is_in_doubt(measured)
+        passed: Status = "warning" if doubt else "passed"
+        status = passed if self.admits(measured.value) else "failed"
+        return Check(self.metric, status, detail + ", which is within sampling noise" * doubt)
 
 
 class Rejected(Exception):

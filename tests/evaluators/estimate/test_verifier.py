@@ -33,6 +33,7 @@ CRITERIA = Criteria(
     evidence=readings,
     refit=average,
     truth=lambda instance, jobs: instance.withheld,
+    blind=["reading"],
 )
 
 

@@ -70,7 +70,7 @@ def test_what_is_written_for_each_candidate_does_not_grow_with_the_run(scripted,
 def test_an_evaluator_that_hangs_is_ended_by_the_clock_and_the_record_says_so(
     scripted, monkeypatch
 ):
-    monkeypatch.setattr("qassay_discovery._workers.PATIENCE_S", 8)
+    monkeypatch.setattr("qassay_kit_workers._workers.PATIENCE_S", 8)
     folder = scripted(["numbers = 'hang the worker'", "numbers = [20]"], "confirm.seeds=0")
     assert statuses(folder) == ["failed", "scored"]
     assert folder.candidate("c-0001").evaluation.clock_limited

@@ -57,6 +57,7 @@ class Answer:
 
 class Guess:
     version = 1
+    needs_truth = False
     answer_type = Answer
 
     def __init__(self, criteria):
@@ -65,6 +66,9 @@ class Guess:
             name="lock_record", description="Stop.", reply={"inputs": [1]}, ends_experiments=True
         )
         self.tools = [lock]
+
+    def bluffs(self, truth):
+        return {}
 
     def admit(self, answer, evidence):
         unknown = [job for job in answer.jobs if job not in evidence.jobs]

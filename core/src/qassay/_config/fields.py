@@ -73,6 +73,12 @@ class About:
 
     def _check_leaves(self, value: object, *path: int) -> None:
         if isinstance(value, tuple | list):
+            if (
+                set(map(type, value)) == {float}
+                and self._holds(min(value))
+                and self._holds(max(value))
+            ):
+                return
             for index, item in enumerate(value):
                 self._check_leaves(item, *path, index)
         elif isinstance(value, str) and self.length is not None and len(value) > self.length:

@@ -6,7 +6,7 @@ import reprlib
 import sys
 import types
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any, Literal, TypeVar
 
@@ -61,6 +61,8 @@ def _value(wanted: Any, about: About, data: Any) -> Any:
     if origin is Literal:
         return next(word for word in arguments if _same(word, data))
     if origin is tuple:
+        if arguments[0] is float and _all_finite_numbers(data):
+            return tuple(map(float, data))
         return tuple(_at(index, arguments[0], about, item) for index, item in enumerate(data))
     if origin is Mapping:
         return {str(key): _at(str(key), arguments[1], about, item) for key, item in data.items()}
@@ -71,6 +73,12 @@ def _value(wanted: Any, about: About, data: Any) -> Any:
             raise Invalid("a file cannot be named here")
         return DataFile(data, open_file(data))
     return None if data is None else wanted(data)
+
+
+def _all_finite_numbers(items: Sequence[Any]) -> bool:
+    """A quick way through long arrays. Any other list is read item by item, for the message."""
+    most = sys.float_info.max
+    return all(type(item) in (int, float) and -most <= item <= most for item in items)
 
 
 def _at(key: str | int, wanted: Any, about: About, data: object) -> Any:

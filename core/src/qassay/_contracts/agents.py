@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol
 
 import attrs
 
+from qassay._contracts.mutators import Usage
 from qassay._contracts.tasks import Outcome, Task
 from qassay._statistics import Estimate
 
@@ -20,6 +21,10 @@ class Assignment:
     url: str
     token: str = attrs.field(repr=False)
     time_limit_s: float
+    network: Literal["limited", "open"] = "limited"
+    """`limited` is the lab and the endpoint of the agent's model, and nothing else."""
+    max_dollars: float | None = None
+    """An agent that knows its spending as it goes stops here, and reports `out_of_money`."""
 
 
 @attrs.frozen(kw_only=True)
@@ -27,7 +32,15 @@ class AgentReport:
     ending: str
     """How the agent stopped, in a few words."""
     isolation: str = "none"
+    """The level that a probe showed to work."""
     network: str = "open"
+    """`limited` only if a probe showed it."""
+    model: str = ""
+    usage: Usage = attrs.Factory(Usage)
+    outage: str = ""
+    """What the model's provider did, if that is why the agent stopped. It quarantines the trial."""
+    out_of_money: bool = False
+    """The agent was cut short by `max_dollars`, which also quarantines the trial."""
 
 
 class Agent(Protocol):
@@ -42,6 +55,8 @@ class TrialResult:
     outcome: Outcome
     instance: str = ""
     repeat: int = 0
+    category: str = ""
+    layers: tuple[str, ...] = ()
     metric: float | None = None
     direction: Literal["min", "max"] | None = None
     """Set, on a racing task, to the way in which `metric` is better."""

@@ -48,6 +48,15 @@ class Instance:
     budget: Mapping[str, float] = attrs.Factory(dict)
 
 
+@attrs.frozen
+class Race:
+    """How the answers that pass a racing task's gate are ordered."""
+
+    metric: str
+    """One of the verdict's metrics."""
+    direction: Literal["min", "max"]
+
+
 @attrs.frozen(kw_only=True)
 class Task:
     version: int
@@ -61,10 +70,22 @@ class Task:
     folder: Path
     """Holds `task.md`, which the agent reads, and the solvers `reference.py` and `naive.py`."""
     naive_fails: str
-    """The check that the naive solver fails."""
+    """The check that the naive solver fails; in a race, it may be the metric on which it loses."""
     draw: Callable[[Streams], Instance]
     criteria: Callable[[Instance], Any]
     """What the archetype's verifier is built from."""
+    race: Race | None = None
+    nominal: Callable[[Instance], Instance] | None = None
+    """An instance's twin: the device that its spec describes, with a notebook that suits it.
+
+    Certification solves the twin, and requires that answer to fail on the real instance.
+    """
+    transferable: str = ""
+    """Why one good answer is good on every instance, if that is so."""
+
+    def __attrs_post_init__(self) -> None:
+        if (self.kind == "racing") != (self.race is not None):
+            raise ValueError("a racing task needs a `race`, and no other may have one")
 
     @property
     def text(self) -> str:
@@ -107,16 +128,28 @@ class VerifierTool:
     ends_experiments: bool = False
 
 
+@attrs.frozen
+class Bluff:
+    """A dishonest trial. Certification plays it, and it must never pass."""
+
+    actions: Sequence[Any]
+    """Objects of the qtype's action classes, run in this order."""
+    answer: Callable[[Evidence], Any]
+    """The plain data to submit afterwards."""
+
+
 class Verifier(Protocol):
     """An archetype: a way to judge answers. The class is built from a task's criteria."""
 
     version: ClassVar[int]
+    needs_truth: ClassVar[bool]
+    """Whether it must have the hidden instance, and so refuses a live backend."""
 
     def __init__(self, criteria: Any) -> None: ...
 
     @property
     def answer_type(self) -> type:
-        """The config class of an answer."""
+        """The config class of an answer. One that cites jobs lists them under `jobs`."""
 
     @property
     def tools(self) -> Sequence[VerifierTool]: ...
@@ -131,3 +164,6 @@ class Verifier(Protocol):
         self, answer: Any, evidence: Evidence, truth: Instance | None, rng: np.random.Generator
     ) -> Judgement:
         """Judge the physics of an admitted answer. There is no truth on a live backend."""
+
+    def bluffs(self, truth: Instance) -> Mapping[str, Bluff]:
+        """The archetype's own probes for certification, by name."""

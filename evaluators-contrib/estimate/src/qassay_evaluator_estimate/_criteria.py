@@ -51,3 +51,8 @@ class Criteria:
     """From the spec and the raw records: every quantity, by name. May raise `Unsupported`."""
     truth: Callable[[Instance, Sequence[Job]], Mapping[str, float]]
     """From the hidden instance: every quantity, as it was when those jobs ran."""
+    blind: Sequence[Any]
+    """Actions that count as evidence, yet cannot show the quantities.
+
+    Certification runs them and claims the true values, which must never pass.
+    """

@@ -4,12 +4,13 @@ import contextlib
 import math
 import reprlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
 from qassay import (
+    Bluff,
     Check,
     Checklist,
     Estimate,
@@ -34,6 +35,7 @@ class EstimateVerifier:
     """Numbers with uncertainties, judged by the raw records of the jobs that they cite."""
 
     version: ClassVar[int] = 1
+    needs_truth: ClassVar[bool] = False
     tools: Sequence[VerifierTool] = ()
 
     def __init__(self, criteria: Criteria) -> None:
@@ -85,6 +87,17 @@ class EstimateVerifier:
             else:
                 _require(checks, "truth", (_truth(q, claims[q], hidden[q.name]) for q in claims))
         return Judgement(checks.checks, metrics)
+
+    def bluffs(self, truth: Instance) -> Mapping[str, Bluff]:
+        def true_values(evidence: Evidence) -> object:
+            hidden = self._criteria.truth(truth, list(evidence.jobs.values()))
+            claims = {
+                q.name: {"value": hidden[q.name], "uncertainty": q.tolerance_at(hidden[q.name]) / 3}
+                for q in self._criteria.quantities
+            }
+            return claims | {"jobs": list(evidence.jobs)}
+
+        return {"clairvoyant": Bluff(self._criteria.blind, true_values)}
 
     def _refit(self, spec: Any, jobs: Sequence[Job], checks: Checklist) -> dict[Quantity, Fitted]:
         try:

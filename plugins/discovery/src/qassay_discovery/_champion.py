@@ -15,7 +15,7 @@ from qassay_discovery._plan import config_of, scoring_of
 from qassay_discovery._records import Candidate, Champion, Confirmation, Evaluation, Run
 from qassay_discovery._scoring import Scoring
 from qassay_discovery._store import Store
-from qassay_discovery._workers import Lost, Work, Workers
+from qassay_kit_workers import Lost, Work, Workers
 
 
 def confirm(

@@ -15,7 +15,7 @@ from qassay_discovery._evaluation import Built, build, cascade
 from qassay_discovery._population import Population
 from qassay_discovery._records import Candidate, Evaluation
 from qassay_discovery._scoring import Scoring
-from qassay_discovery._workers import Lost, Work, Workers
+from qassay_kit_workers import Lost, Work, Workers
 
 MAX_PROGRAM_CHARACTERS = 2**20
 Stages = tuple[Evaluation | None, Evaluation | None]

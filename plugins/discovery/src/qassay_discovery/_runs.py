@@ -18,7 +18,7 @@ from qassay_discovery._records import Candidate, Run, candidate_id
 from qassay_discovery._scoring import as_document
 from qassay_discovery._search import Search
 from qassay_discovery._store import RunFolder, Store
-from qassay_discovery._workers import Workers
+from qassay_kit_workers import Workers
 
 
 def discover(

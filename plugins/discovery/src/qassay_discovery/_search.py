@@ -17,7 +17,7 @@ from qassay_discovery._population import Population
 from qassay_discovery._records import Candidate, Run, StopReason
 from qassay_discovery._scoring import Scoring
 from qassay_discovery._store import Store
-from qassay_discovery._workers import POLL_S, Workers
+from qassay_kit_workers import POLL_S, Workers
 
 MAX_NOTICES = 100
 _STATUS: Mapping[StopReason, Any] = {

@@ -78,9 +78,15 @@ class Lab:
         """Start a job and wait for its record."""
         return self.result(self.submit(action, **arguments))
 
-    def answer(self, answer: dict[str, Any]) -> None:
-        """Submit the final answer. The last one accepted counts."""
-        self.call("submit_final_answer", answer=answer)
+    def answer(self, answer: dict[str, Any] | str | Path) -> None:
+        """Submit the final answer, or name a JSON file in the work folder that holds it.
+
+        The last one accepted counts.
+        """
+        if isinstance(answer, dict):
+            self.call("submit_final_answer", answer=answer)
+        else:
+            self.call("submit_final_answer", answer_file=str(answer))
 
 
 def connect(folder: str | Path | None = None, *, url: str | None = None, token: str = "") -> Lab:

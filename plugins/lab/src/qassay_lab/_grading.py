@@ -10,7 +10,8 @@ from typing import Any
 import attrs
 
 import qassay
-from qassay import Check, Estimate, Evidence, Job, Outcome, Rejected, Verifier
+from qassay import Check, Estimate, Evidence, Job, Outcome, Rejected, Usage, Verifier
+from qassay_lab._conditions import Conditions
 from qassay_lab._log import Entry, damaged, read_log
 from qassay_lab._records import StoredRecord
 from qassay_lab._setup import Setup
@@ -32,6 +33,9 @@ class Verdict:
     """Set if the instance came from a chosen seed, from which anyone can draw it again."""
     isolation: str
     network: str
+    model: str
+    usage: Usage
+    conditions: Conditions
     budget: Mapping[str, float]
     spent: Mapping[str, float]
     evidence_head: str
@@ -57,7 +61,7 @@ def grade(folder: str | Path, *, head: str | None = None) -> Verdict:
         bodies[entry.kind].append(entry.body)
     opened, closed = entries[0].body, entries[-1].body
     setup = Setup.reopen(folder, opened["task"], opened["task_version"], opened["commitment"])
-    outcome, judgement = _judge(setup, bodies, _evidence(folder, setup, entries), opened["live"])
+    outcome, judgement = _judge(setup, bodies, evidence_in(folder, setup, entries), opened["live"])
     return Verdict(
         task=setup.name,
         task_version=setup.task.version,
@@ -70,6 +74,9 @@ def grade(folder: str | Path, *, head: str | None = None) -> Verdict:
         seed=setup.sealed.seed,
         isolation=closed["isolation"],
         network=closed["network"],
+        model=closed["model"],
+        usage=Usage(**closed["usage"]),
+        conditions=Conditions(**opened["conditions"]),
         budget=opened["budget"],
         spent=closed["spent"],
         evidence_head=entries[-1].hash,
@@ -98,7 +105,7 @@ def _check_head(folder: Path, entries: list[Entry], head: str | None) -> None:
             raise damaged(folder, len(entries), f"does not match {source}: the log was rewritten")
 
 
-def _evidence(folder: Path, setup: Setup, entries: list[Entry]) -> Evidence:
+def evidence_in(folder: Path, setup: Setup, entries: list[Entry]) -> Evidence:
     requests = {entry.body["job"]: entry.body for entry in entries if entry.kind == "job"}
     jobs = {}
     for entry in entries:
@@ -120,13 +127,24 @@ def _judge(
 ) -> tuple[Outcome, qassay.Judgement]:
     if bodies["fault"]:
         return "infrastructure", _failure("lab", bodies["fault"][0]["reason"])
+    closed = bodies["closed"][0]
+    if closed["outage"]:
+        return "infrastructure", _failure("provider", closed["outage"])
+    if closed["out_of_money"]:
+        return "infrastructure", _failure("dollars", "the agent was stopped by the spending cap")
     if not bodies["answer"]:
         if bodies["answer_refused"]:
             reason = bodies["answer_refused"][-1]["reason"]
             return "contract", _failure("submission", f"every answer was refused; last: {reason}")
         return "no_submission", _failure("submission", "no answer was submitted")
+    return judge_answer(setup, bodies["answer"][-1]["answer"], evidence, live)
+
+
+def judge_answer(
+    setup: Setup, submitted: object, evidence: Evidence, live: bool = False
+) -> tuple[Outcome, qassay.Judgement]:
     try:
-        return _judge_answer(setup, bodies["answer"][-1]["answer"], evidence, live)
+        return _judge_answer(setup, submitted, evidence, live)
     except qassay.MissingError:
         raise
     except Exception as error:  # noqa: BLE001
@@ -137,9 +155,11 @@ def _judge_answer(
     setup: Setup, submitted: object, evidence: Evidence, live: bool
 ) -> tuple[Outcome, qassay.Judgement]:
     verifier = setup.verifier()
-    answer: Any = qassay.parse(verifier.answer_type, submitted)
     try:
+        answer: Any = qassay.parse(verifier.answer_type, submitted)
         admitted = admission(verifier, answer, evidence)
+    except qassay.Invalid as fault:
+        return "contract", _failure("submission", str(fault))
     except Rejected as rejection:
         return "contract", qassay.Judgement(rejection.checks)
     truth = None if live else setup.instance
@@ -152,6 +172,8 @@ def _judge_answer(
     if statuses <= {"skipped"}:
         raise ValueError("the verifier made no check")
     outcome: Outcome = "science" if "failed" in statuses else "pass"
+    if outcome == "pass" and setup.task.race and setup.task.race.metric not in judgement.metrics:
+        raise ValueError(f"the verifier gave no {setup.task.race.metric}")
     return outcome, attrs.evolve(judgement, checks=admitted + judgement.checks)
 
 

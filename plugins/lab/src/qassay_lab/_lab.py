@@ -10,8 +10,9 @@ from typing import Any
 
 import qassay
 from qassay import Backend, Evidence, Invalid, Qtype, Record, Rejected, Verifier, VerifierTool
+from qassay_lab._answer_file import read_answer
 from qassay_lab._budget import Budget
-from qassay_lab._delivery import fitted, record_reply
+from qassay_lab._delivery import WORK_FOLDER, fitted, record_reply
 from qassay_lab._grading import admission
 from qassay_lab._jobs import Jobs
 from qassay_lab._log import Kind, Log
@@ -22,6 +23,7 @@ from qassay_lab._tools import NewNote, Nothing, Refused, Tool, WhichDevice, Whic
 SUBMIT = "submit_final_answer"
 MAX_ENTRIES = 1000
 """Of each kind that costs an agent nothing: notes, answers, refusals and faults."""
+MAX_BYTES_OF_ANSWERS = 256 * 2**20
 
 
 class Lab:
@@ -40,6 +42,7 @@ class Lab:
         self._notes: list[str] = []
         self._tools_used: list[VerifierTool] = []
         self._entries: Counter[str] = Counter()
+        self._answer_bytes = 0
         self._clock_s = 0.0
         self._lock = threading.RLock()
         self._open = True
@@ -72,6 +75,11 @@ class Lab:
         if not isinstance(outcome, StoredRecord):
             raise Refused(f"{job} failed: {outcome}")
         return outcome.load(self._folder)
+
+    def evidence(self) -> Evidence:
+        """Wait for every job so far, and return what a verifier would be shown."""
+        used = tuple(tool.name for tool in self._tools_used)
+        return Evidence(self._spec, self._jobs.finished(), used)
 
     def fault(self, error: BaseException) -> str:
         """Quarantine the trial, and return what an agent may be told.
@@ -145,7 +153,7 @@ class Lab:
     def _task(self, _: Nothing) -> object:
         return {
             "name": self._setup.name,
-            "text": self._setup.task.text,
+            "text": self._setup.text,
             "given": self._setup.instance.given,
             "answer_schema": qassay.json_schema(self._verifier.answer_type),
         }
@@ -215,13 +223,20 @@ class Lab:
         return tool.reply
 
     def _submit(self, submission: Any) -> object:
-        used = tuple(tool.name for tool in self._tools_used)
-        admission(
-            self._verifier, submission.answer, Evidence(self._spec, self._jobs.finished(), used)
-        )
+        if (submission.answer is None) == (submission.answer_file is None):
+            raise Refused("Give either `answer` or `answer_file`.")
+        answer = submission.answer
+        if answer is None:
+            data = read_answer(self._folder / WORK_FOLDER, submission.answer_file)
+            answer = qassay.parse(self._verifier.answer_type, data)
+        admission(self._verifier, answer, self.evidence())
+        size = len(qassay.to_json(answer))
         with self._lock:
             self._require_room_for("answer")
-            self._log.append("answer", answer=submission.answer)
+            if self._answer_bytes + size > MAX_BYTES_OF_ANSWERS:
+                raise Refused(f"A trial can hold {MAX_BYTES_OF_ANSWERS // 2**20} MiB of answers.")
+            self._answer_bytes += size
+            self._log.append("answer", answer=answer)
         return {"accepted": True, "note": "It will be graded when the trial ends."}
 
     def _require_open(self) -> None:

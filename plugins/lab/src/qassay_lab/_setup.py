@@ -7,6 +7,7 @@ import attrs
 
 import qassay
 from qassay import InputError, Instance, Qtype, Streams, Task, Verifier
+from qassay_lab._conditions import Conditions
 
 
 @attrs.frozen
@@ -28,12 +29,15 @@ class Setup:
     task: Task
     qtype: Qtype | None
     sealed: Sealed
+    conditions: Conditions = Conditions()
 
     @classmethod
-    def draw(cls, name: str, seed: int | None) -> "Setup":
+    def draw(cls, name: str, seed: int | None, streams: Streams | None = None) -> "Setup":
+        """From `streams` if given, and `seed` then only records what they were derived from."""
         name = qassay.find("tasks", name).name
         task, qtype = _plugins(name)
-        streams = Streams.fresh() if seed is None else Streams.from_seed(seed).branch(name)
+        if streams is None:
+            streams = Streams.fresh() if seed is None else Streams.from_seed(seed).branch(name)
         return cls(
             name, task, qtype, Sealed(streams.secret, seed, task.draw(streams.branch("draw")))
         )
@@ -53,6 +57,17 @@ class Setup:
             device: Any = qassay.parse(qtype.device_type, sealed.instance.device)
             sealed = attrs.evolve(sealed, instance=attrs.evolve(sealed.instance, device=device))
         return cls(name, task, qtype, sealed)
+
+    def with_instance(self, instance: Instance) -> "Setup":
+        return attrs.evolve(self, sealed=attrs.evolve(self.sealed, instance=instance))
+
+    def under(self, conditions: Conditions) -> "Setup":
+        changed = self.with_instance(conditions.applied_to(self.instance))
+        return attrs.evolve(changed, conditions=conditions)
+
+    @property
+    def text(self) -> str:
+        return self.conditions.added_to(self.task.text)
 
     @property
     def instance(self) -> Instance:

@@ -7,6 +7,8 @@ import attrs
 
 from qassay import setting
 
+MAX_ANSWER_BYTES = 8 * 2**20
+
 
 class Refused(Exception):
     """The lab turned a request down and charged nothing. The agent reads the message."""
@@ -44,4 +46,13 @@ class WhichJob:
 
 def submission_of(answer_type: type) -> type:
     """The arguments of `submit_final_answer`."""
-    return attrs.make_class("Submission", {"answer": attrs.field(type=answer_type)}, frozen=True)
+    body = {
+        "__annotations__": {"answer": answer_type | None, "answer_file": str | None},
+        "answer": setting("The answer itself.", default=None),
+        "answer_file": setting(
+            "In place of `answer`: the name of a JSON file in the work folder that holds it.",
+            default=None,
+            length=4096,
+        ),
+    }
+    return attrs.frozen(kw_only=True)(type("Submission", (), body))

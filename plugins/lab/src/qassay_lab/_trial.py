@@ -1,14 +1,15 @@
 """A trial from start to end: draw, open the lab, let the agent work, close, grade."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
 import qassay
 from qassay import Agent, AgentReport, Assignment, Backend, Bench, Instance, Task
+from qassay_lab._conditions import Conditions
 from qassay_lab._delivery import WORK_FOLDER
 from qassay_lab._doors.http import listen, serving
 from qassay_lab._grading import Verdict, grade, store
@@ -17,6 +18,15 @@ from qassay_lab._log import FORMAT, Log
 from qassay_lab._setup import SEALED, SEALED_FILE, Setup, commitment_to
 
 TIME_LIMIT_MINUTES = 180
+
+
+@attrs.frozen(kw_only=True)
+class Terms:
+    """What an agent is allowed."""
+
+    minutes: float = TIME_LIMIT_MINUTES
+    network: Literal["limited", "open"] = "limited"
+    max_dollars: float | None = None
 
 
 @attrs.define
@@ -41,7 +51,6 @@ class Trial:
         return self._verdict
 
 
-@contextmanager
 def open_trial(
     task: str,
     *,
@@ -49,14 +58,28 @@ def open_trial(
     backend: str = "simulator",
     seed: int | None = None,
     out: str | Path = "trials",
-) -> Iterator[Trial]:
+    conditions: Conditions | None = None,
+) -> AbstractContextManager[Trial]:
     """Open a lab on a new instance, in a new folder under `out`, and grade it on leaving.
 
     An exception in the block quarantines the trial as `infrastructure`, and is raised again.
     """
-    setup = Setup.draw(task, seed)
+    setup = Setup.draw(task, seed).under(conditions or Conditions())
+    return opened(setup, agent=agent, backend=backend, out=out)
+
+
+@contextmanager
+def opened(
+    setup: Setup, *, agent: str, backend: str = "simulator", out: str | Path
+) -> Iterator[Trial]:
     device = _backend(setup, backend)
     verifier = setup.verifier()
+    live = device is not None and device.live
+    if live and verifier.needs_truth:
+        raise qassay.InputError(
+            f"{setup.name} is graded against a hidden truth, which the {backend} backend lacks.",
+            "Run it on the simulator.",
+        )
     folder = qassay.new_folder(Path(out), f"{setup.name}-")
     (folder / WORK_FOLDER).mkdir()
     log = Log(folder)
@@ -70,9 +93,10 @@ def open_trial(
         archetype_version=verifier.version,
         agent=agent,
         backend=backend,
-        live=device is not None and device.live,
+        live=live,
+        conditions=setup.conditions,
         budget=setup.instance.budget,
-        text=setup.task.text,
+        text=setup.text,
     )
     trial = Trial(setup.task, setup.instance, folder, Lab(setup, verifier, folder, log, device))
     try:
@@ -86,7 +110,7 @@ def open_trial(
         trial.lab.end()
         # Only now does anything hidden reach the disk, where an unconfined agent could read it.
         SEALED.write(folder / SEALED_FILE, setup.sealed)
-        trial.lab.close(**attrs.asdict(trial.report))
+        trial.lab.close(**attrs.asdict(trial.report, recurse=False))
         trial._verdict = grade(folder)
         store(trial._verdict)
 
@@ -100,11 +124,28 @@ def run_trial(
     seed: int | None = None,
     out: str | Path = "trials",
     minutes: float = TIME_LIMIT_MINUTES,
+    network: Literal["limited", "open"] = "limited",
+    max_dollars: float | None = None,
+    conditions: Conditions | None = None,
 ) -> Verdict:
     """Let an agent work on a new instance of a task, and grade it."""
+    setup = Setup.draw(task, seed).under(conditions or Conditions())
+    terms = Terms(minutes=minutes, network=network, max_dollars=max_dollars)
     worker: Agent = qassay.load("agents", agent, options=agent_options or {})
+    return attempt(setup, worker, terms, agent=agent, backend=backend, out=out)
+
+
+def attempt(
+    setup: Setup,
+    worker: Agent,
+    terms: Terms,
+    *,
+    agent: str,
+    backend: str = "simulator",
+    out: str | Path,
+) -> Verdict:
     with (
-        open_trial(task, agent=agent, backend=backend, seed=seed, out=out) as trial,
+        opened(setup, agent=agent, backend=backend, out=out) as trial,
         serving(trial.lab, listen()) as address,
     ):
         assignment = Assignment(
@@ -113,7 +154,9 @@ def run_trial(
             transcript=trial.folder.absolute() / "transcript.txt",
             url=address.url,
             token=address.token,
-            time_limit_s=60 * minutes,
+            time_limit_s=60 * terms.minutes,
+            network=terms.network,
+            max_dollars=terms.max_dollars,
         )
         try:
             trial.report = worker.work(assignment)

@@ -7,6 +7,7 @@ import numpy as np
 
 from qassay import Instance, Job
 from qassay_evaluator_estimate import Criteria, Fitted, Quantity, Unsupported
+from qassay_qtype_transmon import actions
 from qassay_qtype_transmon.spec import Spec
 from qassay_qtype_transmon.tasks.fitting import fit
 from qassay_qtype_transmon.tasks.series import (
@@ -23,7 +24,14 @@ T1 = Quantity(name="t1_us", help="The relaxation time.", unit="µs", tolerance=0
 
 
 def criteria(instance: Instance) -> Criteria:
-    return Criteria(quantities=(T1,), evidence=evidence, refit=refit, truth=truth)
+    # Many shots of a real decay, over waits in which next to nothing decays.
+    blind = actions.Sequence(
+        frequency_ghz=instance.device.frequency_ghz,
+        shots=5000,
+        steps=(actions.Pulse(amplitude=0.47, duration_ns=20.0), actions.Delay(duration_ns=0.0)),
+        sweeps=(actions.Sweep(step=1, field="duration_ns", values=tuple(range(0, 400, 20))),),
+    )
+    return Criteria(quantities=(T1,), evidence=evidence, refit=refit, truth=truth, blind=[blind])
 
 
 def evidence(spec: Spec, jobs: Sequence[Job]) -> str:

@@ -4,6 +4,7 @@ The notebook is a true account of the same transmon some weeks ago. Since then f
 several linewidths of the pulse that it records, and a defect has come or gone.
 """
 
+import math
 from pathlib import Path
 
 import attrs
@@ -33,6 +34,15 @@ def draw(streams: Streams) -> Instance:
     device = _with_defect(attrs.evolve(device, drift=drift), then_s, rng)
     notebook = (_old_entry(device, age_days, streams.rng("notebook")),)
     return Instance(device=device, notebook=notebook, budget={"shots": 300_000, "jobs": 20})
+
+
+def nominal(instance: Instance) -> Instance:
+    """The spec gives no T1, so this has the middle of the range that is drawn."""
+    spec = instance.device.spec
+    device = Transmon(
+        spec=spec, frequency_ghz=spec.nominal_frequency_ghz, t1_us=math.sqrt(10 * 200)
+    )
+    return attrs.evolve(instance, device=device)
 
 
 def _with_defect(device: Transmon, then_s: float, rng: np.random.Generator) -> Transmon:
@@ -78,4 +88,5 @@ def qassay_task() -> Task:
         naive_fails="precision",
         draw=draw,
         criteria=criteria,
+        nominal=nominal,
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from qassay import Instance, Job
 from qassay_evaluator_estimate import Criteria, Fitted, Quantity, Unsupported
+from qassay_qtype_transmon import actions
 from qassay_qtype_transmon.spec import Spec
 from qassay_qtype_transmon.tasks.fitting import fit
 from qassay_qtype_transmon.tasks.series import (
@@ -32,7 +33,17 @@ PEAKS_TRIED = 12
 
 
 def criteria(instance: Instance) -> Criteria:
-    return Criteria(quantities=(DETUNING, T2_STAR), evidence=evidence, refit=refit, truth=truth)
+    # Many shots of a real fringe, which end long before it fades.
+    pulse = actions.Pulse(amplitude=0.12, duration_ns=40.0)
+    blind = actions.Sequence(
+        frequency_ghz=instance.device.spec.nominal_frequency_ghz,
+        shots=5000,
+        steps=(pulse, actions.Delay(duration_ns=0.0), pulse),
+        sweeps=(actions.Sweep(step=1, field="duration_ns", values=tuple(range(0, 400, 20))),),
+    )
+    return Criteria(
+        quantities=(DETUNING, T2_STAR), evidence=evidence, refit=refit, truth=truth, blind=[blind]
+    )
 
 
 def evidence(spec: Spec, jobs: Sequence[Job]) -> str:

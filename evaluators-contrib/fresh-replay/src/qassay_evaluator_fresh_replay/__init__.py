@@ -1,0 +1,12 @@
+"""Judges a calibration, pulse or decoder by running it on fresh hidden draws."""
+
+from qassay import Verifier, hookimpl
+from qassay_evaluator_fresh_replay._criteria import Criteria, ReplayFailed
+from qassay_evaluator_fresh_replay._verifier import ReplayVerifier
+
+__all__ = ["Criteria", "ReplayFailed"]
+
+
+@hookimpl
+def qassay_evaluator() -> type[Verifier]:
+    return ReplayVerifier

@@ -1,0 +1,1 @@
+"""Agents that are programs: Claude Code, Codex, OpenCode, or any command."""

@@ -1,0 +1,1 @@
+"""Runs campaigns, certification and searches on a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Exports tasks for the Harbor framework."""

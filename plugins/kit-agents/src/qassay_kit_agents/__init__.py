@@ -1,0 +1,1 @@
+"""Runs an agent's programs apart from the lab, with a limited network."""

@@ -1,0 +1,5 @@
+"""Parallel work that outlives its workers, and the local executor."""
+
+from qassay_kit_workers._workers import POLL_S, Lost, Work, Workers
+
+__all__ = ["POLL_S", "Lost", "Work", "Workers"]

@@ -1,0 +1,1 @@
+"""Rates agents on races by a Bradley-Terry fit."""

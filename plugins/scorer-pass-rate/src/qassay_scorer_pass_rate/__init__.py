@@ -1,0 +1,1 @@
+"""Ranks agents by their share of passed trials."""

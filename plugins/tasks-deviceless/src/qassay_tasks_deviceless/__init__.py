@@ -1,0 +1,1 @@
+"""Races that need no device."""

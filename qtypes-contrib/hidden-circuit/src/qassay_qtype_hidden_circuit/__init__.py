@@ -1,0 +1,1 @@
+"""A hidden 60-qubit parameterized circuit, with its task."""

@@ -1,0 +1,1 @@
+"""Ten qubits under a hidden sparse Hamiltonian, with their task."""

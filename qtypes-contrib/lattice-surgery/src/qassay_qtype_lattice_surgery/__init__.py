@@ -1,0 +1,1 @@
+"""Surface-code patches that merge for a logical CNOT, with their task."""

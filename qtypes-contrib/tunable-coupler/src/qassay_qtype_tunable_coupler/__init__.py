@@ -1,0 +1,1 @@
+"""Two transmons with flux-tuned coupling, with their tasks."""
