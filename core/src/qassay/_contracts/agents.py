@@ -25,6 +25,8 @@ class Assignment:
     """`limited` is the lab and the endpoint of the agent's model, and nothing else."""
     max_dollars: float | None = None
     """An agent that knows its spending as it goes stops here, and reports `out_of_money`."""
+    private: tuple[Path, ...] = ()
+    """Folders to hide from the agent, such as a campaign's. The one around the trial always is."""
 
 
 @attrs.frozen(kw_only=True)
@@ -34,7 +36,7 @@ class AgentReport:
     isolation: str = "none"
     """The level that a probe showed to work."""
     network: str = "open"
-    """`limited` only if a probe showed it."""
+    """What a probe showed: `limited`, `ports` (any host, on the allowed ports) or `open`."""
     model: str = ""
     usage: Usage = attrs.Factory(Usage)
     outage: str = ""

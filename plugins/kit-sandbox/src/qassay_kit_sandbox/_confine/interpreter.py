@@ -41,16 +41,21 @@ def command(module: str, packages: Iterable[str] = (), /, **arguments: object) -
 
 def readable(packages: Iterable[str] = ()) -> list[str]:
     """What `command` must read. Never a whole prefix, which may be a project or a home folder."""
-    paths = [os.path.realpath(sys.executable), str(Path(sys.prefix, "pyvenv.cfg"))]
-    paths += [sysconfig.get_path("stdlib"), *_site_packages(), *_library_path()]
+    paths = [*python_paths(), str(Path(sys.prefix, "pyvenv.cfg")), *_site_packages()]
+    for origin, folders in _locations(packages).values():
+        paths += folders or [origin or ""]
+    return outermost(path for path in paths if path and os.access(path, os.F_OK))
+
+
+def python_paths() -> list[str]:
+    """This interpreter, its standard library and the system's libraries."""
+    paths = [os.path.realpath(sys.executable), sysconfig.get_path("stdlib"), *_library_path()]
     for prefix in (sys.base_prefix, sys.base_exec_prefix):
         paths += [str(Path(prefix, name)) for name in ("lib", "lib64")]
     if sysconfig.get_config_var("PYTHONFRAMEWORK"):
         paths.append(sys.base_prefix)
     paths += _MACOS if sys.platform == "darwin" else _LINUX
-    for origin, folders in _locations(packages).values():
-        paths += folders or [origin or ""]
-    return outermost(path for path in paths if path and os.access(path, os.F_OK))
+    return [path for path in paths if os.access(path, os.F_OK)]
 
 
 def environment(home: str) -> dict[str, str]:

@@ -37,6 +37,7 @@ class Confined:
         stdin: _Stream = subprocess.DEVNULL,
         stdout: _Stream = None,
         stderr: _Stream = None,
+        pass_fds: Sequence[int] = (),
     ) -> None:
         self._folder = folder
         self._owner = os.getpid()
@@ -59,7 +60,7 @@ class Confined:
                 stderr=stderr,
                 cwd=folder,
                 env=environment,
-                pass_fds=[reader],
+                pass_fds=[reader, *pass_fds],
                 start_new_session=True,
             )
         except BaseException:

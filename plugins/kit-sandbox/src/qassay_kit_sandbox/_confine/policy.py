@@ -16,6 +16,12 @@ class Policy(NamedTuple):
     readable: Sequence[str]
     writable: Sequence[str] = ()
     network: bool = False
+    hidden: Sequence[str] = ()
+    """Folders cut out of the readable ones. A readable path below one of them is still readable."""
+    ports: Sequence[int] = ()
+    """TCP ports left open with no `network`. Under bwrap they lead nowhere: it has its own."""
+    general: bool = False
+    """For programs of any kind, which need shared memory, parts of /proc and TCP sockets."""
 
 
 def within(path: str, roots: Iterable[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from qassay_kit_sandbox._confine import layout
 from qassay_kit_sandbox._confine.policy import DEVICES, Policy, outermost
 
 
@@ -17,6 +18,13 @@ def profile(policy: Policy) -> str:
         _allow("file-read* file-map-executable", [*outermost(policy.readable), *writable]),
         _allow("file-write*", writable),
     ]
+    if policy.hidden:
+        # A later rule wins, and the layout has each folder before what is in it.
+        for path, access in layout.rules(policy).items():
+            verb = "deny" if access == "hidden" else "allow"
+            rules.append(f"({verb} file-read-data (subpath {_quoted(path)}))")
+    for port in policy.ports:
+        rules.append(f'(allow network-outbound (remote tcp "localhost:{port}"))')
     if policy.network:
         rules.append("(allow network* system-socket)")
     return "\n".join(rules)

@@ -1,7 +1,7 @@
-"""A system call filter for a process that only computes.
+"""System call filters, which close what Landlock and read-only mounts leave open.
 
-It closes what Landlock and read-only mounts leave open: sockets of every kind, new processes,
-reaching other processes, the metadata of files, and kernel objects that outlive their maker.
+A process that only computes loses sockets of every kind, new processes, reaching other processes,
+the metadata of files, and kernel objects that outlive their maker. A general program loses less.
 """
 
 import errno
@@ -45,6 +45,8 @@ INSPECTED: Numbers = {
     "clone": (56, 220), "clone3": (435, 435), "kill": (62, 129), "tgkill": (234, 131),
     "open": (2, None), "openat": (257, 56), "openat2": (437, 437),
     "prlimit64": (302, 261), "fcntl": (72, 25), "ioctl": (16, 29),
+    "sendto": (44, 206), "sendmsg": (46, 211), "sendmmsg": (307, 269),
+    "open_by_handle_at": (304, 265),
 }
 # fmt: on
 _AUDIT_ARCH = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
@@ -57,6 +59,14 @@ _CLONE_THREAD = 0x10000
 _F_SETOWN, _F_SETOWN_EX = 8, 15
 # TCGETS, TCGETS2, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX and FIOCLEX.
 _HARMLESS_IOCTLS = (0x5401, 0x802C542A, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)
+_AF_UNIX, _AF_INET, _AF_INET6 = 1, 2, 10
+_SOCK_STREAM, _SOCK_SEQPACKET, _SOCK_TYPE_MASK = 1, 5, 0xF
+_IPPROTO_TCP = 6
+_MSG_FASTOPEN = 0x20000000
+_REFUSED_TO_GENERAL = (
+    *("io_uring_setup", "open_by_handle_at", "truncate", "add_key", "request_key", "keyctl"),
+    *("shmget", "shmat", "shmctl"),
+)
 
 
 def _step(code: int, value: int, skip_if_true: int = 0, skip_if_false: int = 0) -> bytes:
@@ -71,10 +81,18 @@ _ABSENT = _step(_RETURN, 0x00050000 | errno.ENOSYS)
 def apply() -> bool:
     """Filter this process from now on. False if the machine or its kernel has no such filter."""
     machine = _machine()
-    if machine is None:
-        return False
+    return machine is not None and _install(program(machine, os.getpid()))
+
+
+def apply_general(network: bool) -> bool:
+    """The same for a general program under Landlock, which has rules for TCP alone."""
+    machine = _machine()
+    return machine is not None and _install(_general(machine, network))
+
+
+def _install(steps: bytes) -> bool:
     try:
-        linux.filter_system_calls(program(machine, os.getpid()))
+        linux.filter_system_calls(steps)
     except OSError as error:
         if error.errno != errno.EINVAL:
             raise
@@ -102,14 +120,6 @@ def _machine() -> str | None:
 
 @functools.cache
 def _common(machine: str) -> bytes:
-    opening = [
-        _step(_LOAD, _ARCH_OFFSET),
-        _step(_IF_EQUAL, _AUDIT_ARCH[machine], skip_if_true=1),
-        _ABSENT,
-        _step(_LOAD, _NUMBER_OFFSET),
-        _step(_IF_AT_LEAST, _FIRST_UNREVIEWED, skip_if_false=1),
-        _ABSENT,
-    ]
     no_truncating_read = _step(_AND, os.O_ACCMODE | os.O_TRUNC) + _when(os.O_TRUNC, _REFUSE)
     no_new_limit = _argument(2) + _when(0, _argument(2, high=True) + _when(0, _ALLOW))
     harmless_ioctl = b"".join(_when(request, _ALLOW) for request in _HARMLESS_IOCTLS)
@@ -125,7 +135,40 @@ def _common(machine: str) -> bytes:
         "fcntl": _argument(1) + _when(_F_SETOWN, _REFUSE) + _when(_F_SETOWN_EX, _REFUSE) + _ALLOW,
         "ioctl": _argument(1) + harmless_ioctl + _REFUSE,
     }
-    return b"".join(opening) + _rules(machine, dict.fromkeys(REFUSED, _REFUSE) | inspected)
+    return _opening(machine) + _rules(machine, dict.fromkeys(REFUSED, _REFUSE) | inspected)
+
+
+def _general(machine: str, network: bool) -> bytes:
+    kind = _argument(1) + _step(_AND, _SOCK_TYPE_MASK)
+    plain_tcp = _argument(2) + _when(0, _ALLOW) + _when(_IPPROTO_TCP, _ALLOW)
+    only_tcp = kind + _when(_SOCK_STREAM, plain_tcp) + _REFUSE
+    internet = _when(_AF_INET, only_tcp) + _when(_AF_INET6, only_tcp) + _REFUSE
+    no_fast_open = _step(_AND, _MSG_FASTOPEN) + _when(0, _ALLOW) + _REFUSE
+    inspected = {
+        # A named Unix socket may lead to a service that runs commands, such as Docker.
+        "socket": _argument(0) + _when(_AF_UNIX, _REFUSE) + (_ALLOW if network else internet),
+        # One of a pair of datagram sockets can still send to a name.
+        "socketpair": kind + _when(_SOCK_STREAM, _ALLOW) + _when(_SOCK_SEQPACKET, _ALLOW) + _REFUSE,
+        # TCP Fast Open connects without the call that Landlock watches.
+        "sendto": _argument(3) + no_fast_open,
+        "sendmsg": _argument(2) + no_fast_open,
+        "sendmmsg": _argument(3) + no_fast_open,
+        "prlimit64": _argument(0) + _when(0, _ALLOW) + _REFUSE,
+    }
+    verdicts = dict.fromkeys(_REFUSED_TO_GENERAL, _REFUSE) | inspected
+    return _opening(machine) + _rules(machine, verdicts) + _ALLOW
+
+
+def _opening(machine: str) -> bytes:
+    opening = [
+        _step(_LOAD, _ARCH_OFFSET),
+        _step(_IF_EQUAL, _AUDIT_ARCH[machine], skip_if_true=1),
+        _ABSENT,
+        _step(_LOAD, _NUMBER_OFFSET),
+        _step(_IF_AT_LEAST, _FIRST_UNREVIEWED, skip_if_false=1),
+        _ABSENT,
+    ]
+    return b"".join(opening)
 
 
 def _rules(machine: str, verdicts: dict[str, bytes]) -> bytes:
