@@ -5,7 +5,15 @@ from qassay._config.document import Document, to_yaml
 from qassay._config.fields import Invalid, setting, within
 from qassay._config.parse import parse
 from qassay._config.schema import json_schema
-from qassay._contracts.agents import Agent, AgentReport, Assignment, Ranking, Scorer, TrialResult
+from qassay._contracts.agents import (
+    Agent,
+    AgentReport,
+    Assignment,
+    Comparison,
+    Ranking,
+    Scorer,
+    TrialResult,
+)
 from qassay._contracts.devices import Backend, Bench, Cost, JobFailed, Qtype, Record
 from qassay._contracts.mutators import (
     Brood,
@@ -65,6 +73,7 @@ __all__ = [
     "Call",
     "Check",
     "Checklist",
+    "Comparison",
     "Cost",
     "DataFile",
     "Descriptor",

@@ -66,8 +66,13 @@ class Hooks:
         """What ranks agents by their trials."""
 
     @_hookspec(firstresult=True)
-    def qassay_executor(self, workers: int, options: Mapping[str, Any]) -> Executor:
-        """Where parallel work runs. If it has `terminate_workers()`, that is how work is ended."""
+    def qassay_executor(
+        self, workers: int, options: Mapping[str, Any], cpu_bound: bool
+    ) -> Executor:
+        """Where parallel work runs. If it has `terminate_workers()`, that is how work is ended.
+
+        Work that is `cpu_bound` gains nothing from more workers than cores.
+        """
 
     @_hookspec(firstresult=True)
     def qassay_command(self) -> click.Command:
@@ -76,6 +81,10 @@ class Hooks:
     @_hookspec(firstresult=True)
     def qassay_scaffold(self) -> click.Command:
         """A subcommand of `qassay new`."""
+
+    @_hookspec(firstresult=True)
+    def qassay_exporter(self) -> click.Command:
+        """A subcommand of `qassay export`."""
 
     @_hookspec(firstresult=True)
     def qassay_diagnostic(self) -> Sequence[Check]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import click
 
@@ -13,12 +14,50 @@ from qassay._plain import to_json
 if TYPE_CHECKING:
     from qassay._checks import Check
 
-__all__ = ["inert", "json_option", "say", "show_checks", "show_json", "show_table"]
+__all__ = [
+    "ProgressBar",
+    "assignments",
+    "executor_options",
+    "inert",
+    "json_option",
+    "say",
+    "show_checks",
+    "show_json",
+    "show_table",
+]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {"passed": "green", "warning": "yellow", "failed": "red", "skipped": "bright_black"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+
+def assignments(_context: object, _option: object, given: Sequence[str]) -> dict[str, Any]:
+    """A click callback that turns each KEY=VALUE, with YAML values, into an entry of a mapping."""
+    from qassay._config.document import Document
+
+    document = Document({}, {(): "the options"})
+    for assignment in given:
+        if "=" not in assignment:
+            raise click.BadParameter(f"{assignment!a} is not KEY=VALUE.")
+        document = document.with_setting(assignment)
+    return dict(document.data)
+
+
+def executor_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the arguments `executor` and `executor_options`."""
+    name = click.option(
+        "--executor", default="local", show_default=True, help="See: qassay plugins executors"
+    )
+    options = click.option(
+        "--executor-option",
+        "executor_options",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=assignments,
+        help="For example address=tcp://HOST:8786, for dask.",
+    )
+    return name(options(command))
 
 
 def inert(text: str) -> str:
@@ -53,3 +92,45 @@ def show_checks(checks: Sequence[Check], *, err: bool = False) -> None:
         click.secho(f"  {check.status:<9}", fg=_COLOURS[check.status], nl=False, err=err)
         detail = check.detail.replace("\n", "\n" + " " * (width + 13))
         say(f"{check.name:<{width}}  {detail}".rstrip(), err=err)
+
+
+class ProgressBar:
+    """Progress on stderr: a bar on a terminal, and anywhere else a line now and then."""
+
+    QUIET_S = 5.0
+
+    def __init__(self) -> None:
+        from rich import console, progress
+
+        self._console = console.Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._bar = progress.Progress(
+            progress.SpinnerColumn(),
+            progress.BarColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+            progress.TimeElapsedColumn(),
+            console=self._console,
+            transient=True,
+            redirect_stdout=False,
+            disable=not self._console.is_terminal,
+        )
+        self._task = self._bar.add_task("starting", total=None)
+        self._last_line = time.monotonic()
+
+    def __enter__(self) -> Self:
+        if self._console.is_terminal:
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._console.is_terminal:
+            self._bar.stop()
+
+    def advance(self, share: float | None, place: str) -> None:
+        """Move the bar. With no share, only its words change."""
+        self._bar.update(self._task, total=1.001, completed=share, description=inert(place))
+        if not self._console.is_terminal and time.monotonic() - self._last_line > self.QUIET_S:
+            self.line(place)
+
+    def line(self, text: str) -> None:
+        self._console.print(inert(text), soft_wrap=True)
+        self._last_line = time.monotonic()

@@ -68,8 +68,27 @@ class TrialResult:
 class Ranking:
     agents: Mapping[str, Estimate]
     """Best first."""
+    columns: Mapping[str, Mapping[str, str | float]] = attrs.Factory(dict)
+    """By agent, what to show beside its value."""
+    breakdowns: Mapping[str, Mapping[str, Mapping[str, Estimate]]] = attrs.Factory(dict)
+    """By kind of part (such as `task`), then by agent, then by part."""
     details: Mapping[str, Any] = attrs.Factory(dict)
+    """By agent, anything more for those who read JSON."""
+    notes: tuple[str, ...] = ()
+
+
+@attrs.frozen(kw_only=True)
+class Comparison:
+    difference: Estimate
+    """The first agent's value minus the second's."""
+    detectable: float
+    """The smallest true gap that trials like these would show four times in five."""
+    tasks: int
+    pairs: int
 
 
 class Scorer(Protocol):
-    def rank(self, trials: Sequence[TrialResult]) -> Ranking: ...
+    """May also have `compare(trials, first, second) -> Comparison`, given two agents' names."""
+
+    def rank(self, trials: Sequence[TrialResult]) -> Ranking:
+        """None of the trials ended as `infrastructure`. Raises `InputError` if none is of use."""

@@ -1,8 +1,6 @@
 """Start, resume and pause a run."""
 
-import multiprocessing
 import shutil
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -101,14 +99,9 @@ def pause(folder: str | Path) -> bool:
 
 
 def _workers(executor: str, count: int, options: Mapping[str, Any] | None) -> Workers:
-    process = multiprocessing.current_process()
-    if process.name != "MainProcess" and multiprocessing.parent_process() is None:
-        sys.exit(
-            'A worker is importing your script. Put the search under: if __name__ == "__main__":'
-        )
-    qassay.find("executors", executor)
+    workers = Workers(executor, count, options or {})
     qassay_kit_sandbox.isolation()  # a forced level that cannot be had is reported at once
-    return Workers(executor, count, options or {})
+    return workers
 
 
 def _seed(program: str) -> Candidate:

@@ -1,17 +1,17 @@
-"""Worker processes on this machine, at most one for each core."""
+"""Worker processes on this machine."""
 
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
 import threadpoolctl
 
-from qassay import hookimpl
+from qassay import InputError, hookimpl
 
 
 class _LocalExecutor(ProcessPoolExecutor):
@@ -32,7 +32,7 @@ def _starting_processes() -> Iterator[None]:
     # Without this, a user's operator.py in the current folder would be imported for Python's own.
     added = "PYTHONSAFEPATH" not in os.environ
     os.environ.setdefault("PYTHONSAFEPATH", "1")
-    # Ctrl-C is for the search to handle.
+    # Ctrl-C is for the parent to handle.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -42,11 +42,15 @@ def _starting_processes() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _start_worker() -> None:
-    # One thread each: the workers already fill the cores, and sums then add up in one order.
+def use_one_thread() -> None:
+    """For a worker: the workers already fill the cores, and sums then add up in one order."""
     threadpoolctl.threadpool_limits(1)
     for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
+
+
+def _start_worker() -> None:
+    use_one_thread()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
@@ -57,7 +61,11 @@ def _exit_with_parent() -> None:
 
 
 @hookimpl
-def qassay_executor(workers: int) -> Executor:
-    count = min(workers, os.cpu_count() or 1)
+def qassay_executor(workers: int, options: Mapping[str, Any], cpu_bound: bool) -> Executor:
+    if options:
+        raise InputError(
+            f"The local executor takes no {' or '.join(options)}.", "For a cluster: --executor dask"
+        )
+    count = min(workers, os.cpu_count() or 1) if cpu_bound else workers
     with _starting_processes():
         return _LocalExecutor(count, multiprocessing.get_context("spawn"), _start_worker)

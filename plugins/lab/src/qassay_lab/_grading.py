@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 import qassay
-from qassay import Check, Estimate, Evidence, Job, Outcome, Rejected, Usage, Verifier
+from qassay import Check, Estimate, Evidence, Job, Outcome, Race, Rejected, Usage, Verifier
 from qassay_lab._conditions import Conditions
 from qassay_lab._log import Entry, damaged, read_log
 from qassay_lab._records import StoredRecord
@@ -23,6 +23,9 @@ VERDICT_FILE = "verdict.json"
 class Verdict:
     task: str
     task_version: int
+    category: str
+    layers: tuple[str, ...]
+    race: Race | None
     outcome: Outcome
     checks: tuple[Check, ...]
     metrics: Mapping[str, Estimate]
@@ -31,6 +34,12 @@ class Verdict:
     backend: str
     seed: int | None
     """Set if the instance came from a chosen seed, from which anyone can draw it again."""
+    instance: str
+    """Equal for trials that met the same instance."""
+    condition: str
+    """In a campaign, the name of `conditions`."""
+    repeat: int
+    """In a campaign, counted from 1. Otherwise 0."""
     isolation: str
     network: str
     model: str
@@ -65,6 +74,9 @@ def grade(folder: str | Path, *, head: str | None = None) -> Verdict:
     return Verdict(
         task=setup.name,
         task_version=setup.task.version,
+        category=setup.task.category,
+        layers=setup.task.layers,
+        race=setup.task.race,
         outcome=outcome,
         checks=judgement.checks,
         metrics=judgement.metrics,
@@ -72,6 +84,9 @@ def grade(folder: str | Path, *, head: str | None = None) -> Verdict:
         ending=closed["ending"],
         backend=opened["backend"],
         seed=setup.sealed.seed,
+        instance=setup.streams.branch("name").secret[:12],
+        condition=opened["condition"],
+        repeat=opened["repeat"],
         isolation=closed["isolation"],
         network=closed["network"],
         model=closed["model"],

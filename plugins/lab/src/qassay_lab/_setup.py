@@ -30,6 +30,8 @@ class Setup:
     qtype: Qtype | None
     sealed: Sealed
     conditions: Conditions = Conditions()
+    condition: str = ""
+    repeat: int = 0
 
     @classmethod
     def draw(cls, name: str, seed: int | None, streams: Streams | None = None) -> "Setup":

@@ -95,6 +95,8 @@ def opened(
         backend=backend,
         live=live,
         conditions=setup.conditions,
+        condition=setup.condition,
+        repeat=setup.repeat,
         budget=setup.instance.budget,
         text=setup.text,
     )

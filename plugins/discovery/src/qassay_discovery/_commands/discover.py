@@ -2,19 +2,19 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 import qassay
 from qassay import hookimpl
-from qassay.terminal import json_option
+from qassay.terminal import executor_options, json_option
 from qassay_discovery._commands.progress import ProgressDisplay
 from qassay_discovery._commands.report import show_run
 from qassay_discovery._commands.shared import (
     RUN_FOLDER,
     config_document,
     config_option,
-    executor_option,
 )
 from qassay_discovery._runs import discover, resume
 from qassay_discovery._store import RunFolder
@@ -25,7 +25,7 @@ from qassay_discovery._store import RunFolder
 @click.option("--evaluator", metavar="KIND", help="An installed evaluator, or a local .py file.")
 @config_option
 @click.option("--mutator", help="See: qassay plugins mutators")
-@executor_option
+@executor_options
 @click.option("--seed", type=click.IntRange(0), help="The seed that fixes the run.")
 @click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change a key of the run file."
@@ -42,12 +42,12 @@ def command(
     evaluator: str | None,
     config: str | None,
     mutator: str | None,
-    executor: str,
     seed: int | None,
     settings: tuple[str, ...],
     out: Path | None,
     old: Path | None,
     as_json: bool,
+    **executor: Any,
 ) -> None:
     """Evolve a seed program, from a run FILE, a TEMPLATE, or a PROGRAM with --evaluator.
 
@@ -66,15 +66,15 @@ def command(
     try:
         with display:
             if old is not None:
-                folder = resume(old, settings=changes, executor=executor, observers=[display])
+                folder = resume(old, settings=changes, observers=[display], **executor)
             else:
                 folder = discover(
                     str(source),
                     config=config_document(config),
                     settings=changes,
                     out=out,
-                    executor=executor,
                     observers=[display],
+                    **executor,
                 )
     except KeyboardInterrupt:
         if display.directory is None:

@@ -9,9 +9,6 @@ from qassay import Document, InputError
 RUN_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 run_argument = click.argument("folder", metavar="DIR", type=RUN_FOLDER)
-executor_option = click.option(
-    "--executor", default="local", show_default=True, help="See: qassay plugins executors"
-)
 config_option = click.option(
     "--config", metavar="FILE|JSON", help="The evaluator's config, in a file or written out."
 )
