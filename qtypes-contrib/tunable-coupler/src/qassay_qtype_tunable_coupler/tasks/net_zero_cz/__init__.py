@@ -1,0 +1,1 @@
+"""Calibrate a net-zero CZ gate through a distorted flux line."""
