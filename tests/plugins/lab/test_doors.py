@@ -168,3 +168,38 @@ def test_a_busy_port_leaves_no_trial(cli):
         done = cli("serve", "coin-bias", "--port", taken.getsockname()[1], code=2)
     assert "Cannot listen" in done.stderr
     assert not (cli.folder / "trials").exists()
+
+
+def test_a_shared_folder_carries_files_both_ways_and_needs_no_token(cli):
+    shared = cli.folder.resolve() / "shared"
+    shared.mkdir()
+    with cli.start(
+        "serve", "coin-bias", "--no-token", "--work-folder", "shared", "--json"
+    ) as serve:
+        while "Ctrl-C" not in (line := serve.stderr.readline()):
+            assert line
+        url = json.loads((shared / "lab.json").read_text())["url"]
+        anyio.run(solve, Client(url))
+        lab = qassay_lab_client.connect(url=url)
+        file = lab.call("get_job_result", job="job-0001")["file"]["path"]
+        assert file == str(shared / "job-0001.npz")
+        (shared / "answer.json").write_text(json.dumps({"value": np.load(file)["heads"].mean()}))
+        lab.answer(shared / "answer.json")
+        verdict = ended(serve)
+    assert verdict["outcome"] == "pass"
+    assert sorted(path.name for path in shared.iterdir()) == ["answer.json", "job-0001.npz"]
+    assert not (cli.folder / verdict["directory"] / "work").is_symlink()
+
+
+def test_the_evidence_is_never_kept_in_a_shared_folder(cli):
+    done = cli("serve", "coin-bias", "--work-folder", ".", code=2)
+    assert "inside the agent's work folder" in done.stderr
+
+
+def test_the_python_client_lists_tools_and_relays_a_long_reply_as_its_file(served):
+    assert (served.work / "lab.json").stat().st_mode & 0o077 == 0
+    lab = qassay_lab_client.connect(served.work)
+    assert {tool["name"] for tool in lab.tools()} == TOOLS
+    for _ in range(4):
+        lab.note("x" * 10_000)
+    assert list(lab.relay("get_lab_notebook", {})) == ["reply_file"]

@@ -32,9 +32,19 @@ class Lab:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
+    def tools(self) -> list[dict[str, Any]]:
+        """Each tool's `name`, `description` and `inputSchema`, as MCP lists them."""
+        return self._connection.tools()
+
+    def relay(
+        self, tool: str, arguments: dict[str, Any], *, timeout_s: float | None = None
+    ) -> dict[str, Any]:
+        """Call a tool for a model. A long reply stays in its file, as with any MCP client."""
+        return self._connection.call(tool, arguments, timeout_s)
+
     def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
         """Call any tool by name. Raises `Refused` with the lab's reason."""
-        reply = self._connection.call(tool, arguments)
+        reply = self.relay(tool, arguments)
         return json.loads(_read(reply["reply_file"])) if "reply_file" in reply else reply
 
     def task(self) -> dict[str, Any]:

@@ -40,25 +40,32 @@ class Connection:
         address = json.loads(file.read_bytes())
         return cls(address["url"], address["token"])
 
-    def call(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        params = {"name": tool, "arguments": arguments}
-        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
-        reply = self._post(json.dumps(message, default=_plain).encode())
+    def tools(self) -> list[dict[str, Any]]:
+        return list(self._ask("tools/list", {}, None)["tools"])
+
+    def call(self, tool: str, arguments: dict[str, Any], timeout_s: float | None) -> dict[str, Any]:
+        result = self._ask("tools/call", {"name": tool, "arguments": arguments}, timeout_s)
+        if result.get("isError"):
+            raise Refused(result["content"][0]["text"])
+        return dict(result["structuredContent"])
+
+    def _ask(self, method: str, params: dict[str, Any], timeout_s: float | None) -> Any:
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        reply = self._post(json.dumps(message, default=_plain).encode(), timeout_s)
         if "error" in reply:
             raise Refused(reply["error"]["message"])
-        if reply["result"].get("isError"):
-            raise Refused(reply["result"]["content"][0]["text"])
-        return dict(reply["result"]["structuredContent"])
+        return reply["result"]
 
-    def _post(self, body: bytes) -> Any:
+    def _post(self, body: bytes, timeout_s: float | None) -> Any:
         headers = {
             "Authorization": f"Bearer {self.token}",
             "Content-Type": "application/json",
             "Accept": "application/json, text/event-stream",
             "MCP-Protocol-Version": "2025-11-25",
         }
+        request = urllib.request.Request(self.url, body, headers)
         try:
-            with _OPENER.open(urllib.request.Request(self.url, body, headers)) as response:
+            with _OPENER.open(request, timeout=timeout_s) as response:
                 return json.load(response)
         except urllib.error.HTTPError as error:
             with error:

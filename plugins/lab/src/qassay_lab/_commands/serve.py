@@ -1,8 +1,8 @@
 """Serve a task's lab over MCP, for your own agent or notebook."""
 
 import signal
-import socket
 import threading
+from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
@@ -18,9 +18,10 @@ from qassay_lab._commands.shared import (
     report,
     seed_option,
 )
-from qassay_lab._doors.http import listen, serving
+from qassay_lab._doors.http import Address, listen, serving
+from qassay_lab._doors.shared_folder import sharing
 from qassay_lab._lab import Lab
-from qassay_lab._trial import Trial, open_trial
+from qassay_lab._trial import open_trial
 from qassay_lab_client import ADDRESS_FILE
 
 
@@ -28,6 +29,16 @@ from qassay_lab_client import ADDRESS_FILE
 @click.argument("task")
 @click.option("--http", is_flag=True, help="Serve on loopback HTTP, not on stdin and stdout.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The HTTP port; by default a free one.")
+@click.option(
+    "--no-token",
+    is_flag=True,
+    help="Serve on HTTP to every process on this machine, as suits a container.",
+)
+@click.option(
+    "--work-folder",
+    type=click.Path(exists=True, file_okay=False, writable=True, resolve_path=True, path_type=Path),
+    help="Exchange files with the agent in this folder, not in one inside the trial's.",
+)
 @backend_option
 @seed_option
 @out_option
@@ -37,6 +48,8 @@ def serve(
     task: str,
     http: bool,
     port: int | None,
+    no_token: bool,
+    work_folder: Path | None,
     backend: str,
     seed: int | None,
     out: Path,
@@ -47,16 +60,25 @@ def serve(
 
     On stdio the verdict goes to stderr, because stdout carries the protocol.
     """
-    listener = listen(port or 0) if http or port is not None else None
+    if work_folder and out.resolve().is_relative_to(work_folder):
+        raise qassay.InputError(
+            f"The evidence would be kept in {out}, inside the agent's work folder.",
+            "Name a folder outside it with --out.",
+        )
+    listener = listen(port or 0) if http or no_token or port is not None else None
     # A queue, because `put` is safe inside a signal handler. Harnesses send several signals in
     # quick succession, and none of them may cut the closing of the trial short.
     endings: SimpleQueue[str] = SimpleQueue()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: endings.put("finished"))
-    with open_trial(task, backend=backend, seed=seed, out=out) as trial:
-        say(f"Work folder: {trial.work_folder}", err=True)
+    with (
+        open_trial(task, backend=backend, seed=seed, out=out) as trial,
+        sharing(trial.work_folder, work_folder) as folder,
+    ):
+        say(f"Work folder: {folder}", err=True)
         if listener:
-            ending = _over_http(trial, listener, endings, minutes)
+            with serving(trial.lab, listener, with_token=not no_token) as address:
+                ending = _over_http(address, folder, endings, minutes)
         else:
             threading.Thread(target=_over_stdio, args=(trial.lab, endings), daemon=True).start()
             ending = _wait(endings, minutes)
@@ -64,19 +86,19 @@ def serve(
     report(trial.verdict, as_json, err=listener is None)
 
 
-def _over_http(
-    trial: Trial, listener: socket.socket, endings: SimpleQueue[str], minutes: float
-) -> str:
-    file = trial.work_folder / ADDRESS_FILE
-    with serving(trial.lab, listener) as address:
-        trial.work_folder.chmod(0o700)  # the token is for this user alone
-        qassay.write_atomically(file, qassay.to_json(address).encode())
-        say(f"MCP: {address.url}", err=True)
-        say(f"Header: Authorization: Bearer {address.token}", err=True)
-        say(f"Python: lab = qassay_lab_client.connect({str(trial.work_folder)!r})", err=True)
-        say("Press Ctrl-C to end the trial and grade it.", err=True)
-        ending = _wait(endings, minutes)
+def _over_http(address: Address, folder: Path, endings: SimpleQueue[str], minutes: float) -> str:
+    file = folder / ADDRESS_FILE
     file.unlink(missing_ok=True)
+    file.touch(0o600, exist_ok=False)  # the token is for this user alone
+    file.write_text(qassay.to_json(address), encoding="utf-8")
+    say(f"MCP: {address.url}", err=True)
+    if address.token:
+        say(f"Header: Authorization: Bearer {address.token}", err=True)
+    say(f"Python: lab = qassay_lab_client.connect({str(folder)!r})", err=True)
+    say("Press Ctrl-C to end the trial and grade it.", err=True)
+    ending = _wait(endings, minutes)
+    with suppress(OSError):  # whatever the agent has put there must not spoil the trial
+        file.unlink()
     return ending
 
 

@@ -28,11 +28,12 @@ class Address:
 
 
 @contextmanager
-def serving(lab: Lab, listener: socket.socket) -> Iterator[Address]:
+def serving(lab: Lab, listener: socket.socket, *, with_token: bool = True) -> Iterator[Address]:
     """Serve in the background. Connections queue from the start, while the server still loads."""
-    address = Address(f"http://{HOST}:{listener.getsockname()[1]}/mcp", secrets.token_hex(16))
+    token = secrets.token_hex(16) if with_token else ""
+    address = Address(f"http://{HOST}:{listener.getsockname()[1]}/mcp", token)
     stop = threading.Event()
-    thread = threading.Thread(target=_serve, args=(lab, listener, address.token, stop), daemon=True)
+    thread = threading.Thread(target=_serve, args=(lab, listener, token, stop), daemon=True)
     thread.start()
     try:
         yield address
@@ -68,7 +69,7 @@ def _serve(lab: Lab, listener: socket.socket, token: str, stop: threading.Event)
             max_request_body_size=MAX_REQUEST_BYTES,
         )
         config = uvicorn.Config(
-            _behind_token(app, token),
+            _behind_token(app, token) if token else app,
             ws="none",
             log_config=None,
             log_level="critical",
