@@ -20,6 +20,7 @@ KINDS = (
     "executors",
     "commands",
     "scaffolds",
+    "exporters",
     "diagnostics",
 )
 

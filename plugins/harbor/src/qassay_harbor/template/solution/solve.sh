@@ -1,0 +1,2 @@
+#!/bin/sh
+cd /workspace && exec python /solution/reference.py

@@ -1,0 +1,4 @@
+# The verifier's image.
+$lab_layers
+COPY test.sh reward.py /tests/
+WORKDIR /tests

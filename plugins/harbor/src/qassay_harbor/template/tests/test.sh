@@ -1,0 +1,2 @@
+#!/bin/sh
+exec python -I /tests/reward.py /trials /logs/verifier
