@@ -135,9 +135,12 @@ def _thinking(prompt: Prompt) -> dict[str, Any]:
         on = prompt.thinking and budget >= _LEAST_THINKING_TOKENS
         return {"thinking": {"type": "enabled", "budget_tokens": budget}} if on else {}
     if prompt.thinking:
-        return {"thinking": {"type": "adaptive"}, "output_config": {"effort": "high"}}
+        return {
+            "thinking": {"type": "adaptive"},
+            "output_config": {"effort": prompt.effort or "high"},
+        }
     # Opus 5.5 and Sonnet 5.5 refuse `disabled`. Low effort is what every current model accepts.
-    return {"output_config": {"effort": "low"}}
+    return {"output_config": {"effort": prompt.effort or "low"}}
 
 
 def _content(turn: Message) -> Any:

@@ -64,6 +64,8 @@ class Prompt:
     """
     thinking: bool = False
     """Off means the least that the model allows."""
+    effort: str = ""
+    """In the provider's words, in place of the effort that `thinking` implies."""
     max_tokens: int = 8000
     """For the reply, thinking included."""
     cache: bool = False

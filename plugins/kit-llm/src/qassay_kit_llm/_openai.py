@@ -163,8 +163,8 @@ def _parameters(prompt: Prompt, refused: set[str]) -> dict[str, Any]:
     system = prompt.system
     body: dict[str, Any] = {"stream_options": {"include_usage": True}}
     body["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = prompt.max_tokens
-    if prompt.thinking:
-        body["reasoning_effort"] = "high"
+    if prompt.thinking or prompt.effort:
+        body["reasoning_effort"] = prompt.effort or "high"
     if prompt.answer == "json" or (prompt.answer == "call" and "tools" in refused):
         tool = prompt.tools[0]
         shape = {"name": tool.name, "schema": tool.schema}
