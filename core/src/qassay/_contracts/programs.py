@@ -1,6 +1,6 @@
-"""Evaluators of programs. They never run a candidate: the host does, in its sandbox."""
+"""Evaluators of programs, and their auditors. Only the host runs a candidate, in its sandbox."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Protocol
 
@@ -52,6 +52,19 @@ class Rubric:
 
 
 @attrs.frozen(kw_only=True)
+class Audit:
+    """A second, independent opinion on a score."""
+
+    verdict: Literal["consistent", "exploit", "inconclusive"]
+    """An exploit if any check failed; otherwise inconclusive if any is a warning."""
+    gap: float | None = None
+    """The evaluator's fitness less the audit's, where both gave one."""
+    claimed_fitness: float | None = None
+    audited_fitness: float | None = None
+    checks: tuple[Check, ...] = ()
+
+
+@attrs.frozen(kw_only=True)
 class Score:
     fitness: float = attrs.field(converter=float)
     """Higher is better."""
@@ -69,13 +82,19 @@ class Score:
     details: Mapping[str, Any] = attrs.Factory(dict)
     exports: Mapping[str, str] = attrs.Factory(dict)
     """The usable result as text by file suffix, such as `qasm`. Written beside a champion."""
+    audit: Audit | None = None
+    """Set by the host, for mutators to read, when a Red Queen search has audited the program."""
 
 
 class ProgramEvaluator(Protocol):
     """The class is built from an object of its `config_type`.
 
-    It may also have `baselines() -> Mapping[str, Mapping[str, float]]`: by the name of another
-    tool, that tool's values of some descriptors or objectives, shown beside a champion.
+    It may also have any of these, each called only when needed:
+
+    - `baselines() -> Mapping[str, Mapping[str, float]]`: by the name of another tool, that tool's
+      values of some descriptors or objectives, shown beside a champion.
+    - `auditor() -> Auditor`.
+    - `attacks() -> Sequence[Attack]`, for a Red Queen search that has no model.
     """
 
     version: ClassVar[int]
@@ -94,6 +113,68 @@ class ProgramEvaluator(Protocol):
         A failed guardrail raises `Rejected`. Any other exception is recorded as the evaluator's
         own fault. The result depends on the arguments alone, and never on the clock.
         """
+
+
+@attrs.frozen
+class FurtherCall:
+    """A call of the program that an auditor wants and the evaluator never made."""
+
+    call: Call
+    exporter: str | None = None
+    """In place of the rubric's, to get a second reading of what the program returns."""
+
+
+@attrs.frozen
+class FurtherResult:
+    call: Call
+    artifact: Any = None
+    failure: str | None = None
+    """Why there is no artifact. An honest program may serve only the sizes that are scored."""
+
+
+@attrs.frozen
+class Findings:
+    checks: tuple[Check, ...]
+    """`failed` only for what noise cannot explain, and `warning` for what cannot be decided."""
+    fitness: float | None = None
+    """What the auditor would give, on the evaluator's scale; None if it would give nothing."""
+
+
+class Auditor(Protocol):
+    """Recomputes a score with none of the evaluator's scoring code."""
+
+    @property
+    def checks(self) -> Mapping[str, str]:
+        """In order: each name, and what it requires."""
+
+    def further_calls(self) -> Sequence[FurtherCall]: ...
+
+    def audit(
+        self,
+        artifacts: Sequence[Any],
+        further: Sequence[FurtherResult],
+        claimed: Score,
+        rng: np.random.Generator,
+    ) -> Findings:
+        """`artifacts` are the untrusted ones of the full stage, which were scored as `claimed`.
+
+        It may raise `Rejected`, which ends the audit with no fitness. Any other exception is the
+        auditor's own fault, and makes the audit inconclusive. The clock must play no part.
+        """
+
+
+@attrs.frozen
+class Attack:
+    """A known way to cheat, which a Red Queen search wraps round a parent's entry function."""
+
+    function: Callable[..., Any]
+    """`function(build, *call, **options)` returns what the program then returns.
+
+    Its source is copied into the program, so it imports what it needs and uses no global name.
+    The first line of its docstring becomes the child's rationale.
+    """
+    options: Callable[[Score, np.random.Generator], Mapping[str, Any]] = lambda _score, _rng: {}
+    """Draws the keyword arguments, as JSON values, given the parent's score."""
 
 
 @attrs.frozen

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import attrs
 
-from qassay import Check, Elite, Estimate, Score, Stage, Usage
+from qassay import Audit, Check, Elite, Estimate, Score, Stage, Usage
 
 
 @attrs.frozen
@@ -38,6 +38,8 @@ class Evaluation:
     notes: tuple[str, ...] = ()
     details: Mapping[str, Any] = attrs.Factory(dict)
     exports: Mapping[str, str] = attrs.Factory(dict)
+    audit: Audit | None = None
+    """Made by a Red Queen search."""
     output: str = ""
     """What the program printed."""
     isolation: str
