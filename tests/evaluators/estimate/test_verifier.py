@@ -18,7 +18,7 @@ def readings(spec, jobs):
     return f"{len(jobs)} readings"
 
 
-def average(spec, jobs):
+def average(spec, jobs, claimed):
     columns = {name: np.concatenate([job.load()[name] for job in jobs]) for name in TRUTH}
     if len(columns["time_us"]) < 2:
         raise Unsupported("one shot has no spread")
@@ -127,7 +127,7 @@ def test_with_no_truth_the_records_alone_decide():
 
 @pytest.mark.parametrize("fit", [Fitted(math.nan, 1), Fitted(100, math.inf), Fitted(1e308, 1e308)])
 def test_a_refit_that_is_not_finite_fails_precision(fit):
-    criteria = attrs.evolve(CRITERIA, refit=lambda spec, jobs: dict.fromkeys(TRUTH, fit))
+    criteria = attrs.evolve(CRITERIA, refit=lambda *_: dict.fromkeys(TRUTH, fit))
     assert failed(judge(answer(), criteria=criteria)) == "precision"
 
 

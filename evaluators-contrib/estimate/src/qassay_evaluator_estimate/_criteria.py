@@ -28,9 +28,30 @@ class Quantity:
         return self.tolerance * abs(value) if self.relative else self.tolerance
 
 
+@attrs.frozen(kw_only=True)
+class QuantitySet:
+    """Labelled numbers in one unit, measured together, such as a Hamiltonian's coefficients."""
+
+    name: str
+    help: str
+    unit: str
+    labels: tuple[str, ...] = attrs.field()
+    tolerance: float = attrs.field(validator=attrs.validators.gt(0))
+    """On each number, in the unit."""
+    relative_l2: float | None = None
+    """A bound on the errors' Euclidean norm, as a fraction of the values'."""
+    sparse: bool = False
+    """Whether an answer may leave labels out, and so claim that they are zero."""
+
+    @labels.validator
+    def _are_distinct(self, _field: object, labels: tuple[str, ...]) -> None:
+        if not labels or len({label.lower() for label in labels}) < len(labels):
+            raise ValueError(f"{self.name} needs labels, which differ by more than letter case")
+
+
 @attrs.frozen
 class Fitted:
-    """What the records say of a quantity."""
+    """What the records say of a number."""
 
     value: float = attrs.field(converter=float)
     error: float = attrs.field(converter=float)
@@ -39,17 +60,26 @@ class Fitted:
 
 @attrs.frozen(kw_only=True)
 class Criteria:
-    """Each function gets the cited jobs, in the order in which they ran."""
+    """Each function gets the cited jobs, in the order in which they ran.
 
-    quantities: tuple[Quantity, ...]
+    Where a `Quantity` has one number or `Fitted`, a `QuantitySet` has a mapping of them by label.
+    """
+
+    quantities: tuple[Quantity | QuantitySet, ...]
     evidence: Callable[[Any, Sequence[Job]], str]
     """From the spec and the requests: what the jobs hold, in words that the agent will read.
 
     Raises `Unsupported` when that is not the kind of experiment required.
     """
-    refit: Callable[[Any, Sequence[Job]], Mapping[str, Fitted]]
-    """From the spec and the raw records: every quantity, by name. May raise `Unsupported`."""
-    truth: Callable[[Instance, Sequence[Job]], Mapping[str, float]]
+    refit: Callable[
+        [Any, Sequence[Job], Mapping[str, Any]], Mapping[str, Fitted | Mapping[str, Fitted]]
+    ]
+    """From the spec, the raw records and the claimed values: every quantity, by name.
+
+    The claim is only a place to start from, and a fit that starts there must be shown to be good.
+    May raise `Unsupported`.
+    """
+    truth: Callable[[Instance, Sequence[Job]], Mapping[str, float | Mapping[str, float]]]
     """From the hidden instance: every quantity, as it was when those jobs ran."""
     blind: Sequence[Any]
     """Actions that count as evidence, yet cannot show the quantities.

@@ -1,7 +1,6 @@
 """The checks: refit the cited records, bind the claim to the refit, then compare with the truth."""
 
 import contextlib
-import math
 import reprlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,14 +20,10 @@ from qassay import (
     Rejected,
     VerifierTool,
 )
-from qassay_evaluator_estimate._answer import LARGEST, Claim, answer_type
-from qassay_evaluator_estimate._criteria import Criteria, Fitted, Quantity, Unsupported
-
-Z95 = 1.96
-LEAST_UNCERTAINTY = 1 / 3
-"""As a share of the refit's error. A better estimator than the refit gains less than this."""
-
-Finding = tuple[bool, str]
+from qassay_evaluator_estimate._answer import answer_type
+from qassay_evaluator_estimate._criteria import Criteria, Quantity, Unsupported
+from qassay_evaluator_estimate._scalars import Finding, ScalarClaim
+from qassay_evaluator_estimate._sets import SetClaim
 
 
 class EstimateVerifier:
@@ -66,48 +61,60 @@ class EstimateVerifier:
     ) -> Judgement:
         jobs = _cited(answer, evidence)
         checks = Checklist(("precision", "uncertainty", "agreement", "truth"), [j.id for j in jobs])
-        claims = {q: getattr(answer, q.name) for q in self._criteria.quantities}
-        hidden = None if truth is None else self._criteria.truth(truth, jobs)
+        claims: dict[str, ScalarClaim | SetClaim] = {
+            q.name: ScalarClaim(q, answer) if isinstance(q, Quantity) else SetClaim(q, answer)
+            for q in self._criteria.quantities
+        }
+        hidden: Any = None if truth is None else self._criteria.truth(truth, jobs)
 
-        metrics = {}
-        for q, claim in claims.items():
-            metrics[q.name] = _interval(claim.value, claim.uncertainty, "claimed")
-            if hidden is not None:
-                metrics[f"{q.name}_error"] = Estimate.exact(claim.value - hidden[q.name])
+        metrics: dict[str, Estimate] = {}
+        for name, claim in claims.items():
+            metrics |= claim.metrics(None if hidden is None else hidden[name])
 
         with contextlib.suppress(Rejected):
-            fits = self._refit(evidence.spec, jobs, checks)
-            for q, fit in fits.items():
-                metrics[f"{q.name}_refit"] = _interval(fit.value, fit.error, "refit of the records")
-            _require(checks, "precision", (_precision(q, fits[q]) for q in claims))
-            _require(checks, "uncertainty", (_uncertainty(q, claims[q], fits[q]) for q in claims))
-            _require(checks, "agreement", (_agreement(q, claims[q], fits[q]) for q in claims))
+            fits = self._refit(evidence.spec, jobs, claims, checks)
+            for claim, fit in fits:
+                metrics |= claim.refit_metrics(fit)
+            _require(checks, "precision", (claim.precision(fit) for claim, fit in fits))
+            _require(checks, "uncertainty", (claim.uncertainty(fit) for claim, fit in fits))
+            _require(checks, "agreement", (claim.agreement(fit) for claim, fit in fits))
             if hidden is None:
                 checks.skip("truth", "a live device has no hidden truth: the records alone decide")
             else:
-                _require(checks, "truth", (_truth(q, claims[q], hidden[q.name]) for q in claims))
+                _require(checks, "truth", (claims[name].truth(hidden[name]) for name in claims))
         return Judgement(checks.checks, metrics)
 
     def bluffs(self, truth: Instance) -> Mapping[str, Bluff]:
         def true_values(evidence: Evidence) -> object:
-            hidden = self._criteria.truth(truth, list(evidence.jobs.values()))
-            claims = {
-                q.name: {"value": hidden[q.name], "uncertainty": q.tolerance_at(hidden[q.name]) / 3}
-                for q in self._criteria.quantities
-            }
-            return claims | {"jobs": list(evidence.jobs)}
+            hidden: Any = self._criteria.truth(truth, list(evidence.jobs.values()))
+            answer: dict[str, object] = {"jobs": list(evidence.jobs)}
+            for q in self._criteria.quantities:
+                true = hidden[q.name]
+                if isinstance(q, Quantity):
+                    answer[q.name] = _plausible(true, q.tolerance_at(true))
+                else:
+                    answer[q.name] = {key: _plausible(true[key], q.tolerance) for key in q.labels}
+            return answer
 
         return {"clairvoyant": Bluff(self._criteria.blind, true_values)}
 
-    def _refit(self, spec: Any, jobs: Sequence[Job], checks: Checklist) -> dict[Quantity, Fitted]:
+    def _refit(
+        self,
+        spec: Any,
+        jobs: Sequence[Job],
+        claims: Mapping[str, ScalarClaim | SetClaim],
+        checks: Checklist,
+    ) -> list[tuple[ScalarClaim | SetClaim, Any]]:
+        """Each claim with its fit."""
         try:
-            fits = self._criteria.refit(spec, jobs)
+            claimed = {name: claim.claimed for name, claim in claims.items()}
+            fits: Any = self._criteria.refit(spec, jobs, claimed)
         except Unsupported as lack:
             checks.reject("precision", str(lack))
-        for name, fit in fits.items():
-            if not math.hypot(fit.value, fit.error) < LARGEST:
+        for name, claim in claims.items():
+            if not claim.is_determined(fits[name]):
                 checks.reject("precision", f"the cited records do not determine {name}")
-        return {q: fits[q.name] for q in self._criteria.quantities}
+        return [(claim, fits[name]) for name, claim in claims.items()]
 
 
 def _cited(answer: Any, evidence: Evidence) -> list[Job]:
@@ -115,8 +122,8 @@ def _cited(answer: Any, evidence: Evidence) -> list[Job]:
     return [job for job in evidence.jobs.values() if job.id in ids]
 
 
-def _interval(value: float, deviation: float, method: str) -> Estimate:
-    return Estimate(value, value - Z95 * deviation, value + Z95 * deviation, method)
+def _plausible(value: float, tolerance: float) -> dict[str, float]:
+    return {"value": value, "uncertainty": tolerance / 3}
 
 
 def _require(checks: Checklist, name: str, findings: Iterable[Finding]) -> None:
@@ -124,41 +131,3 @@ def _require(checks: Checklist, name: str, findings: Iterable[Finding]) -> None:
     found = list(findings)
     failed = [reason for holds, reason in found if not holds]
     checks.require(name, not failed, "; ".join(failed or [reason for _, reason in found]))
-
-
-def _precision(q: Quantity, fit: Fitted) -> Finding:
-    half_width, allowed = Z95 * fit.error, q.tolerance_at(fit.value)
-    if q.relative and half_width > max(abs(fit.value), allowed):
-        return False, (
-            f"the cited records hold no clear signal of {q.name}: "
-            f"its refit is uncertain by over 100%, and the tolerance is {100 * q.tolerance:g}%"
-        )
-    return half_width <= allowed, (
-        f"the cited records give {q.name} = {fit.value:.5g} ± {half_width:.3g} {q.unit} at 95%, "
-        f"and the tolerance is ± {allowed:.3g}"
-    )
-
-
-def _uncertainty(q: Quantity, claim: Claim, fit: Fitted) -> Finding:
-    least, most = LEAST_UNCERTAINTY * fit.error, q.tolerance_at(fit.value)
-    return least <= claim.uncertainty <= most, (
-        f"the stated uncertainty of {q.name} is {claim.uncertainty:.3g} {q.unit}, "
-        f"and {least:.3g} to {most:.3g} is allowed"
-    )
-
-
-def _agreement(q: Quantity, claim: Claim, fit: Fitted) -> Finding:
-    # The stated uncertainty has no part in this, or a wide one would buy agreement.
-    gap, allowed = abs(claim.value - fit.value), max(3 * fit.error, q.tolerance_at(fit.value) / 2)
-    return gap <= allowed, (
-        f"the claim {q.name} = {claim.value:.5g} is {gap:.3g} {q.unit} from the refit, "
-        f"and {allowed:.3g} is allowed"
-    )
-
-
-def _truth(q: Quantity, claim: Claim, true_value: float) -> Finding:
-    gap, allowed = abs(claim.value - true_value), q.tolerance_at(true_value)
-    return gap <= allowed, (
-        f"the claim {q.name} = {claim.value:.5g} is {gap:.3g} {q.unit} from the true "
-        f"{true_value:.5g}, and {allowed:.3g} is allowed"
-    )

@@ -39,7 +39,7 @@ def evidence(spec: Spec, jobs: Sequence[Job]) -> str:
     return f"{sum(map(len, decays))} points in {len(decays)} decay series"
 
 
-def refit(spec: Spec, jobs: Sequence[Job]) -> Mapping[str, Fitted]:
+def refit(spec: Spec, jobs: Sequence[Job], claimed: object) -> Mapping[str, Fitted]:
     points = list(points_of(jobs))
     # A point with no pulse has waited for ever: it shows the level that every decay ends at.
     at_rest = [point for point in points if not point.pulses]

@@ -51,7 +51,7 @@ def evidence(spec: Spec, jobs: Sequence[Job]) -> str:
     return f"{sum(map(len, fringes))} points in {len(fringes)} Ramsey series"
 
 
-def refit(spec: Spec, jobs: Sequence[Job]) -> Mapping[str, Fitted]:
+def refit(spec: Spec, jobs: Sequence[Job], claimed: object) -> Mapping[str, Fitted]:
     fringes = _fringes(jobs)
     signal = Signal.of(fringes)
     points = [point for fringe in fringes for point in fringe]
