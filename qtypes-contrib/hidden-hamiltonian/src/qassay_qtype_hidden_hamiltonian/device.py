@@ -1,0 +1,66 @@
+"""Hidden: the Hamiltonian's coefficients."""
+
+from collections.abc import Mapping
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from qassay import Cost, Invalid, Qtype, Record, hookimpl, setting
+from qassay_qtype_hidden_hamiltonian.actions import Probes
+from qassay_qtype_hidden_hamiltonian.spec import TERMS, Spec, cost
+
+
+@attrs.frozen(kw_only=True)
+class Chain:
+    """Ten qubits in a line, under a constant Hamiltonian H = ½ Σ ω_P P."""
+
+    spec: Spec = setting("What is public. It must be true of the rest.", default=Spec())
+    omega_rad_per_us: Mapping[str, float] = setting(
+        "ω by term, such as Z4 or X0Y1. A term that is left out is zero.",
+        default=attrs.Factory(dict),
+        unit="rad/µs",
+    )
+
+    def __attrs_post_init__(self) -> None:
+        for term, omega in self.omega_rad_per_us.items():
+            if term not in TERMS:
+                allowed = "one qubit or two neighbours, the lower first, such as Z4 or X0Y1"
+                raise Invalid(f"is not a term; allowed: {allowed}", "omega_rad_per_us", term)
+            if abs(omega) > self.spec.largest_rad_per_us:
+                raise Invalid("is beyond spec.largest_rad_per_us", "omega_rad_per_us", term)
+
+    @property
+    def coefficients(self) -> NDArray[np.float64]:
+        """Every ω, in the order of `TERMS`."""
+        return np.array([self.omega_rad_per_us.get(term, 0.0) for term in TERMS])
+
+
+class HiddenHamiltonianQtype:
+    device_type = Chain
+
+    @property
+    def actions(self) -> Mapping[str, type]:
+        return {"probes": Probes}
+
+    def spec(self, device: Chain) -> Spec:
+        return device.spec
+
+    def cost(self, spec: Spec, action: Probes) -> Cost:
+        return cost(spec, action)
+
+    def simulate(
+        self, device: Chain, action: Probes, clock_s: float, rng: np.random.Generator
+    ) -> Record:
+        # Imported here because it loads SciPy, which listing the tasks should not wait for.
+        from qassay_qtype_hidden_hamiltonian import physics
+
+        means = physics.expectations(device.coefficients, action.probes)
+        is_up = rng.random((len(means), device.spec.shots)) < (1 + means[:, None]) / 2
+        outcome = np.where(is_up, 1, -1).astype(np.int8)
+        return Record({"outcome": outcome}, axes={"outcome": ("probe", "shot")})
+
+
+@hookimpl
+def qassay_qtype() -> Qtype:
+    return HiddenHamiltonianQtype()

@@ -1,0 +1,1 @@
+"""Learn a sparse Hamiltonian from a short evolution."""
