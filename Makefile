@@ -6,7 +6,7 @@ PROJECTS := pyproject.toml constraints.txt $(MEMBERS:=/pyproject.toml)
 INSTALL = $(UV) pip install --quiet --compile-bytecode
 PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo install lint test test-install test-all bench generated pins
+.PHONY: demo install lint test test-install test-all certify bench generated pins
 
 demo: .venv/.demo
 	$(BIN)/qassay run drifted-t1 --agent reference --seed 1
@@ -28,6 +28,9 @@ test-install: .venv/.dev
 	UV=$(abspath $(UV)) $(PYTEST) -m install
 
 test-all: test test-install
+
+certify: .venv/.dev
+	$(BIN)/qassay certify $(TASKS) --json | $(BIN)/python tools/certification.py
 
 bench: .venv-bench/.bench
 	.venv-bench/bin/python tests/benchmarks/run.py $(ONLY)

@@ -3,6 +3,8 @@
 import math
 import shlex
 import sys
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -10,6 +12,7 @@ import click
 
 from qassay.terminal import say, show_checks, show_json
 from qassay_lab._grading import Verdict
+from qassay_lab._stored import StoredTrial
 from qassay_lab._trial import TIME_LIMIT_MINUTES
 
 backend_option = click.option(
@@ -80,3 +83,21 @@ def _describe(verdict: Verdict, err: bool) -> None:
         say(f"Instance: from the chosen seed {verdict.seed}, so it was no secret", err=err)
     say(f"Evidence head: {verdict.evidence_head}", err=err)
     say(f"Files: {verdict.directory}", err=err)
+
+
+def caveats(trials: Sequence[StoredTrial]) -> list[str]:
+    """What a reader of these trials' statistics should know."""
+    counted = [trial for trial in trials if trial.counts]
+    marks = {
+        "ran with no sandbox": [t for t in counted if t.verdict.isolation in ("none", "process")],
+        "ran with an open network": [t for t in counted if t.verdict.network != "limited"],
+        "met an instance from a chosen seed": [t for t in counted if t.verdict.seed is not None],
+        "were reclassified by a review": [t for t in counted if t.outcome != t.verdict.outcome],
+        "were quarantined, and do not count": [t for t in trials if t.outcome == "infrastructure"],
+    }
+    notes = []
+    for mark, marked in marks.items():
+        counts = Counter(trial.contestant for trial in marked)
+        if counts:
+            notes.append(f"Trials that {mark}: {', '.join(f'{k} {n}' for k, n in counts.items())}.")
+    return notes

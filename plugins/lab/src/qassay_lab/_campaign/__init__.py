@@ -1,0 +1,1 @@
+"""Campaigns: agents × conditions × tasks × repeats, from one file."""

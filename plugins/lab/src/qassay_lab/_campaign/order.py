@@ -1,0 +1,117 @@
+"""One trial of a campaign, run on a worker that may not share the campaign's file system."""
+
+import io
+import os
+import tempfile
+import time
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import attrs
+
+import qassay
+from qassay import InputError, Streams
+from qassay_lab._campaign.config import Campaign, Slot
+from qassay_lab._campaign.store import SECRET, SECRET_FILE
+from qassay_lab._delivery import WORK_FOLDER
+from qassay_lab._grading import VERDICT_FILE, Verdict, grade, store
+from qassay_lab._setup import SEALED_FILE, Setup
+from qassay_lab._stored import read_trials
+from qassay_lab._trial import Terms, attempt
+
+MAX_WORK_BYTES = 512 * 2**20
+"""Of an agent's own files, when they must travel."""
+
+
+@attrs.frozen(kw_only=True)
+class Order:
+    folder: Path
+    campaign: Campaign
+    streams: Streams
+    slot: Slot
+    max_dollars: float | None
+
+
+def carry_out(order: Order) -> bytes | None:
+    """Run the trial in its place; or, if that is out of reach, return its folder as a zip file."""
+    if not _is_within_reach(order):
+        with tempfile.TemporaryDirectory(prefix="qassay-trial-") as out:
+            return _packed(_attempt(order, Path(out)).directory)
+    place = order.slot.folder(order.folder)
+    place.mkdir(parents=True, exist_ok=True)
+    # A worker of an earlier run may have outlived its campaign, and still be at this trial.
+    with _in_turn(place):
+        _finish_grading(place)
+        if not any(trial.counts for trial in read_trials(place)):
+            _attempt(order, place)
+    return None
+
+
+def unpack(packed: bytes, place: Path) -> None:
+    place.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(prefix=".", dir=place) as draft,
+        zipfile.ZipFile(io.BytesIO(packed)) as archive,
+    ):
+        archive.extractall(draft)
+        for trial in Path(draft).iterdir():
+            trial.rename(place / trial.name)
+
+
+def _attempt(order: Order, out: Path) -> Verdict:
+    campaign, slot = order.campaign, order.slot
+    is_race = qassay.load("tasks", slot.task).race is not None
+    instance = (slot.repeat - 1) % (campaign.race_instances if is_race else campaign.repeats)
+    setup = Setup.draw(slot.task, campaign.seed, order.streams.branch(slot.task, instance))
+    setup = setup.under(campaign.named_conditions[slot.condition])
+    setup = attrs.evolve(setup, condition=slot.condition, repeat=slot.repeat)
+    kind, options = campaign.agent(slot.agent)
+    worker = qassay.load("agents", kind, options=options)
+    terms = Terms(minutes=campaign.minutes, network=campaign.network, max_dollars=order.max_dollars)
+    return attempt(setup, worker, terms, agent=slot.agent, backend=campaign.backend, out=out)
+
+
+def _is_within_reach(order: Order) -> bool:
+    try:
+        return SECRET.read(order.folder / SECRET_FILE) == order.streams
+    except InputError:
+        return False
+
+
+@contextmanager
+def _in_turn(place: Path) -> Iterator[None]:
+    with ExitStack() as stack:
+        while True:
+            try:
+                stack.enter_context(qassay.locked(place))
+                break
+            except InputError:
+                time.sleep(0.2)
+        yield
+
+
+def _finish_grading(place: Path) -> None:
+    """A trial that was killed after its agent had finished needs only its verdict."""
+    for sealed in place.glob(f"*/{SEALED_FILE}"):
+        if not sealed.with_name(VERDICT_FILE).exists():
+            with suppress(InputError):  # its log was never closed
+                store(grade(sealed.parent))
+
+
+def _packed(trial: Path) -> bytes:
+    """Links stay behind, since they may lead out of the folder."""
+    buffer = io.BytesIO()
+    room = MAX_WORK_BYTES
+    with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
+        for path in sorted(trial.rglob("*")):
+            if path.is_symlink() or not path.is_file():
+                continue
+            if path.is_relative_to(trial / WORK_FOLDER):
+                name_is_text = str(path).isprintable()
+                if path.stat().st_size > room or not (name_is_text and os.access(path, os.R_OK)):
+                    continue
+                room -= path.stat().st_size
+            archive.write(path, path.relative_to(trial.parent))
+    return buffer.getvalue()

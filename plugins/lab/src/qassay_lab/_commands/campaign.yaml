@@ -1,0 +1,28 @@
+# Every agent meets the same instances. Add agents, tasks, conditions or repeats at any time:
+# `qassay bench` runs only the trials that are missing.
+
+agents:
+  reference:                 # each task's worked solution
+  naive:                     # and the solver that falls into its trap
+  # opus:
+  #   kind: claude-code      # or codex, opencode, llm: see `qassay plugins agents`
+  #   model: opus
+  #   effort: high
+  # mine:
+  #   kind: command
+  #   command: python /path/to/agent.py
+  #   read_only: [/path/to/agent.py]
+
+tasks: [t1-basic, drifted-t1]  # names, or patterns; "*" is all of `qassay tasks`
+repeats: 3
+minutes: 180                 # the time limit of a trial
+workers: 2                   # trials at a time
+max_dollars: 50              # for the whole campaign
+network: limited             # the lab and the model's endpoint; or open
+
+# Each agent runs under each condition, and is ranked as agent@condition.
+# conditions:
+#   standard:
+#   half-budget: {budget_scale: 0.5}
+#   no-notebook: {notebook: false}
+#   warned: {instructions: Check the age of every notebook entry before you rely on it.}

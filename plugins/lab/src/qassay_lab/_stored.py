@@ -1,0 +1,119 @@
+"""Finished trials as they lie in a folder, and what people have decided about them since."""
+
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+import attrs
+
+import qassay
+from qassay import InputError, Outcome, TrialResult
+from qassay_lab._grading import VERDICT, VERDICT_FILE, Verdict
+from qassay_lab._log import LOG_FILE
+
+STANDARD = "standard"
+"""The condition of a campaign that names none."""
+REVIEWS_FILE = "reviews.json"
+
+
+@attrs.frozen(kw_only=True)
+class Review:
+    outcome: Outcome
+    why: str
+    source: str
+    time: str
+
+
+@attrs.frozen
+class Reviews:
+    reviews: tuple[Review, ...]
+
+
+REVIEWS = qassay.Format("qassay.reviews", 1, Reviews)
+
+
+@attrs.frozen
+class StoredTrial:
+    verdict: Verdict
+    """The grader's, which no review changes."""
+    reviews: tuple[Review, ...] = ()
+    superseded: bool = False
+    """An earlier trial already counts in the same place of a campaign."""
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.reviews[-1].outcome if self.reviews else self.verdict.outcome
+
+    @property
+    def counts(self) -> bool:
+        return self.outcome != "infrastructure" and not self.superseded
+
+    @property
+    def contestant(self) -> str:
+        """The name under which it is ranked."""
+        verdict = self.verdict
+        if not verdict.condition:
+            return f"{verdict.agent}:{verdict.model}" if verdict.model else verdict.agent
+        plain = verdict.condition == STANDARD
+        return verdict.agent if plain else f"{verdict.agent}@{verdict.condition}"
+
+    @property
+    def result(self) -> TrialResult:
+        verdict, race = self.verdict, self.verdict.race
+        return TrialResult(
+            agent=self.contestant,
+            task=verdict.task,
+            outcome=self.outcome,
+            instance=verdict.instance,
+            repeat=verdict.repeat,
+            category=verdict.category,
+            layers=verdict.layers,
+            metric=verdict.metrics[race.metric].value if race and self.outcome == "pass" else None,
+            direction=race.direction if race else None,
+        )
+
+
+def read_trials(folder: str | Path) -> list[StoredTrial]:
+    """Every finished trial in or under a folder, on its verdict's word. `grade` verifies one."""
+    trials = []
+    filled = set()
+    for name, subfolders, files in os.walk(folder):
+        if LOG_FILE not in files:
+            subfolders[:] = sorted(sub for sub in subfolders if not sub.startswith("."))
+            continue
+        subfolders.clear()  # an agent may have written anything below here
+        if VERDICT_FILE in files:
+            trial = _read(Path(name))
+            place = Path(name).parent, trial.contestant, trial.verdict.task, trial.verdict.repeat
+            if trial.verdict.repeat and trial.counts:
+                trial = attrs.evolve(trial, superseded=place in filled)
+                filled.add(place)
+            trials.append(trial)
+    return trials
+
+
+def review(folder: str | Path, outcome: Outcome, why: str, source: str) -> StoredTrial:
+    """Set the outcome with which a trial is ranked. `infrastructure` quarantines it."""
+    folder = Path(folder)
+    if not (folder / VERDICT_FILE).is_file():
+        raise InputError(
+            f"{folder} is not the folder of a finished trial: it has no {VERDICT_FILE}.",
+            "In a campaign they are trials/AGENT/CONDITION/TASK/REPEAT/*.",
+        )
+    if not (why.strip() and source.strip()):
+        raise InputError("A review needs a reason and a source.")
+    with qassay.locked(folder):
+        trial = _read(folder)
+        race = trial.verdict.race
+        if outcome == "pass" and race and race.metric not in trial.verdict.metrics:
+            raise InputError(f"This trial cannot pass the race: it has no {race.metric} to rank.")
+        time = datetime.now(UTC).isoformat(timespec="seconds")
+        reviews = (*trial.reviews, Review(outcome=outcome, why=why, source=source, time=time))
+        REVIEWS.write(folder / REVIEWS_FILE, Reviews(reviews))
+    return StoredTrial(trial.verdict, reviews)
+
+
+def _read(folder: Path) -> StoredTrial:
+    verdict = attrs.evolve(VERDICT.read(folder / VERDICT_FILE), directory=folder)
+    reviewed = (folder / REVIEWS_FILE).exists()
+    return StoredTrial(verdict, REVIEWS.read(folder / REVIEWS_FILE).reviews if reviewed else ())

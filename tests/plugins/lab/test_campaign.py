@@ -1,0 +1,175 @@
+import json
+import os
+import signal
+import time
+from collections import Counter
+
+import pytest
+
+import qassay
+from qassay_lab import grade, read_trials
+
+
+@pytest.fixture
+def campaign(cli):
+    def write(**keys):
+        keys = {"agents": {"a": {"kind": "tosser"}}, "tasks": ["coin-bias"], "repeats": 2} | keys
+        (cli.folder / "study.campaign.yaml").write_text(qassay.to_yaml(keys))
+        return "study.campaign.yaml"
+
+    return write
+
+
+def trials_of(cli):
+    return read_trials(cli.folder / "campaigns" / "study")
+
+
+def instances(cli, agent, task="coin-bias"):
+    verdicts = [trial.verdict for trial in trials_of(cli) if trial.counts]
+    return [v.instance for v in verdicts if (v.agent, v.task) == (agent, task)]
+
+
+def test_an_agent_added_later_meets_the_same_instances_and_nothing_is_run_twice(cli, campaign):
+    assert cli.json("bench", campaign())["ran"] == 2
+    agents = {"a": {"kind": "tosser"}, "b": {"kind": "tosser", "shots": 1}}
+    assert cli.json("bench", campaign(agents=agents, repeats=3))["ran"] == 4
+    assert cli.json("bench", "campaigns/study")["ran"] == 0
+    assert instances(cli, "a") == instances(cli, "b")
+    assert len(set(instances(cli, "a"))) == 3
+    assert all(grade(t.verdict.directory).outcome == t.outcome for t in trials_of(cli))
+
+    ranking = cli.json("rank", "campaigns/study")
+    assert [(agent["name"], agent["value"]) for agent in ranking["agents"]] == [("a", 1), ("b", 0)]
+    assert "Trials that ran with no sandbox: a 3, b 3." in ranking["notes"]
+
+    agents["a"]["shots"] = 5
+    refusal = cli("bench", campaign(agents=agents), code=2).stderr
+    assert "agents.a" in refusal
+    assert "new name" in refusal
+
+
+def test_a_race_is_run_on_one_instance_and_rated(cli, campaign):
+    cli("bench", campaign(agents=["reference", "naive"], tasks="coin-cha*"))
+    assert len({trial.verdict.instance for trial in trials_of(cli)}) == 1
+    best, worst = cli.json("rank", "campaigns/study", "--scorer", "bradley_terry")["agents"]
+    assert (best["name"], best["comparisons"]) == ("reference", 4)
+    assert best["value"] + worst["value"] == pytest.approx(2000)
+
+
+def test_conditions_change_what_the_agent_is_given_and_not_the_instance(cli, campaign):
+    hard = {"budget_scale": 0.5, "notebook": False, "instructions": "Be brief."}
+    cli("bench", campaign(repeats=1, conditions={"standard": None, "hard": hard}))
+    by_name = {trial.contestant: trial.verdict for trial in trials_of(cli)}
+    plain, varied = (
+        json.loads((by_name[name].directory / "work/seen.json").read_text())
+        for name in ("a", "a@hard")
+    )
+    assert (plain["budget"], len(plain["notebook"])) == ({"jobs": 50, "shots": 100_000}, 1)
+    assert (varied["budget"], varied["notebook"]) == ({"jobs": 25, "shots": 50_000}, [])
+    assert varied["text"].startswith(plain["text"].rstrip())
+    assert "Be brief." in varied["text"]
+    assert by_name["a"].metrics == by_name["a@hard"].metrics
+    assert by_name["a"].instance == by_name["a@hard"].instance
+
+
+def test_a_campaign_killed_again_and_again_loses_and_repeats_no_trial(cli, campaign):
+    file = campaign(agents={"a": {"kind": "tosser", "wait_s": 0.2}}, repeats=14, seed=3)
+    heads = set()
+    for more_than in (1, 6):
+        process = cli.start("bench", file)
+        while len(trials_of(cli)) <= more_than:
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.send_signal(signal.SIGKILL)
+        process.communicate()
+        heads |= {trial.verdict.evidence_head for trial in trials_of(cli)}
+    # As if the kill had come between the closing of a trial's log and its verdict.
+    (trials_of(cli)[0].verdict.directory / "verdict.json").unlink()
+
+    assert cli.json("bench", file)["finished"] == 14
+    trials = trials_of(cli)
+    assert Counter(trial.verdict.repeat for trial in trials) == Counter(range(1, 15))
+    assert heads <= {trial.verdict.evidence_head for trial in trials}
+
+
+def test_ctrl_c_stops_at_once_and_a_second_writer_is_refused(cli, campaign):
+    file = campaign(agents={"a": {"kind": "tosser", "wait_s": 600}})
+    process = cli.start("bench", file)
+    while not list(cli.folder.rglob("seen.json")):
+        assert process.poll() is None
+        time.sleep(0.05)
+    assert "Another qassay process" in cli("bench", file, code=2).stderr
+    os.killpg(process.pid, signal.SIGINT)
+    assert "resumes the campaign" in process.communicate()[1]
+    assert process.returncode == 130
+
+
+def test_the_dollar_cap_is_never_passed_and_raising_it_goes_on(cli, campaign):
+    file = campaign(agents={"a": {"kind": "tosser", "dollars": 1}}, repeats=6, max_dollars=4.5)
+    result = cli.json("bench", file, code=1)
+    assert (result["finished"], result["dollars"]) == (4, 4)
+    assert "max_dollars" in result["stopped"][0]
+    assert cli.json("bench", file, "--set", "max_dollars=10")["dollars"] == 6
+
+
+def test_an_outage_counts_against_nobody_and_is_not_retried_for_ever(cli, campaign):
+    outage = cli.folder / "outage"
+    outage.touch()
+    agents = {"a": {"kind": "tosser", "outage_file": str(outage)}}
+    result = cli.json("bench", campaign(agents=agents, repeats=100, workers=1), code=1)
+    assert (result["finished"], result["ran"]) == (0, 6)
+    assert "overloaded" in result["stopped"][0]
+    outage.unlink()
+    cli("bench", campaign(agents=agents))
+    (agent,) = cli.json("rank", "campaigns/study")["agents"]
+    assert (agent["passed"], agent["trials"]) == (2, 2)
+
+
+def test_a_review_is_kept_beside_the_verdict_and_a_quarantined_trial_is_replaced(cli, campaign):
+    cli("bench", campaign())
+    first, second = (trial.verdict.directory for trial in trials_of(cli))
+    verdict = (first / "verdict.json").read_bytes()
+    cli("review", first, "--outcome", "science", "--why", "It guessed.", "--source", "a reader")
+    cli("review", second, "--outcome", "quarantine", "--why", "The disk was full.")
+    assert (first / "verdict.json").read_bytes() == verdict
+    review = trials_of(cli)[0].reviews[0]
+    assert (review.outcome, review.why, review.source) == ("science", "It guessed.", "a reader")
+    assert cli.json("bench", campaign())["ran"] == 1
+
+    # With the quarantine lifted, the place still holds one trial that counts.
+    cli("review", second, "--outcome", "pass", "--why", "It was not.")
+    (agent,) = cli.json("rank", "campaigns/study")["agents"]
+    assert (agent["passed"], agent["trials"]) == (1, 2)
+
+
+def test_a_verdict_that_an_agent_writes_is_not_read(cli, campaign):
+    cli("bench", campaign(repeats=1))
+    (trial,) = trials_of(cli)
+    for name in ("verdict.json", "evidence.jsonl"):
+        folder = trial.verdict.directory
+        (folder / "work" / name).write_bytes((folder / name).read_bytes())
+    assert len(trials_of(cli)) == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "code", "message"),
+    [
+        ({"repeat": 2}, 2, "Did you mean repeats?"),
+        ({"agents": {"../a": None}}, 2, "cannot name a folder"),
+        ({"agents": {"a": {"kind": "tosser", "shot": 1}}}, 2, "line 4: agents.a.shot: unknown key"),
+        ({"agents": ["referense"]}, 3, "Did you mean reference?"),
+        ({"tasks": ["coin-bais"]}, 3, "Did you mean coin-bias"),
+        ({"conditions": {"free": {"budget_scale": 0}}}, 2, "budget_scale: 0.0 is out of range"),
+    ],
+)
+def test_a_bad_file_is_refused_before_anything_is_made(cli, campaign, keys, code, message):
+    assert message in cli("bench", campaign(**keys), code=code).stderr
+    assert not (cli.folder / "campaigns").exists()
+
+
+def test_a_new_campaign_runs_as_it_is_written_even_with_a_bom_and_crlf(cli):
+    file = cli.folder / cli.json("new", "campaign", "first")["file"]
+    file.write_text(file.read_text(), encoding="utf-8-sig", newline="\r\n")
+    result = cli.json("bench", file, "--set", "repeats=1", "--set", "tasks=t1-basic")
+    assert {a["name"]: a["pass"] for a in result["agents"]} == {"naive": 0, "reference": 1}
+    assert "would be overwritten" in cli("new", "campaign", "first", code=2).stderr

@@ -1,0 +1,84 @@
+import pytest
+
+import qassay
+from qassay_lab import read_table
+
+CLEAN = """agent,task,outcome,metric,direction
+ann,r,pass,1.5,min
+bob,r,no_submission,,min
+"b, c",p,science,,
+"""
+EXPECTED = [
+    qassay.TrialResult(agent="ann", task="r", outcome="pass", metric=1.5, direction="min"),
+    qassay.TrialResult(agent="bob", task="r", outcome="no_submission", direction="min"),
+    qassay.TrialResult(agent="b, c", task="p", outcome="science"),
+]
+SAVED = {
+    "clean": CLEAN,
+    "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "bare cr": CLEAN.replace("\n", "\r"),
+    "title": 'Results, "final"; agent,,\n\n' + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n\n,,,,\n"),
+    "semicolons": "sep=;\nagent;task;outcome;metric;direction\nann;r;pass;1,500;min\n"
+    "bob;r;no_submission;;\nb, c;p;science\n",
+    "tabs": "agent\ttask\toutcome\tmetric\tdirection\nann\tr\tpass\t1,5\tmin\n"
+    "bob\tr\tno_submission\t-\tmin\nb, c\tp\tscience\t\t\n",
+    "by hand": ", Outcome, Task, AGENT, Direction, Metric, Note\n, PASS, r, ann , Min, 15e-1, ok\n"
+    ', No submission, R, bob, , NA,\n, Science, p, "b, c",,,,,\n',
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "trials.csv").write_bytes(text.encode(encoding))
+        return read_table(tmp_path / "trials.csv")
+
+    return read
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(read, way):
+    assert read(SAVED[way]) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("x,r,passed,1,min", "line 5: the outcome is 'passed'; allowed: pass, science"),
+        ("x,r,pass,,min", "line 5: a trial that passes a race's gate needs a metric"),
+        ("x,r,pass,1,max", "line 5: r has both directions"),
+        ("x,s,pass,1,", "line 5: a metric needs a direction"),
+        ('x,r,pass,"1,234",min', "may mark decimals or thousands"),
+        ("x,r,pass,1,5,min", "line 5: it has 6 cells, and the header has 5"),
+        ("x,r,pass,inf,min", "is not a number"),
+        (",r,pass,1,min", "the agent is blank"),
+        ('"x,r,pass,1,min\n' + "y" * 200_000, "field larger than field limit"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_or_ambiguous_row_is_named(read, row, message):
+    with pytest.raises(qassay.InputError, match=message):
+        read(CLEAN + row)
+
+
+def test_a_file_with_no_header_or_in_another_encoding_is_told_why(read):
+    with pytest.raises(qassay.InputError, match="no header with the columns"):
+        read("model,task,outcome\n")
+    with pytest.raises(qassay.InputError, match="not UTF-8"):
+        read(CLEAN, "utf-16")
+
+
+def test_an_installed_task_brings_its_category_and_layers(read):
+    (trial,) = read("agent,task,outcome\na,drifted-t1,pass\n")
+    assert (trial.category, trial.layers) == ("characterization", ("device",))
+
+
+def test_rank_leaves_out_quarantined_rows_and_compares_agents_in_any_letter_case(cli):
+    rows = ["A,p,pass", "A,q,pass", "A,q,infrastructure", "B,p,pass", "B,q,contract"]
+    (cli.folder / "t.csv").write_text("\n".join(["agent,task,outcome", *rows]))
+    result = cli.json("rank", "t.csv", "--compare", "a", "b")
+    assert [(agent["name"], agent["value"]) for agent in result["agents"]] == [("A", 1), ("B", 0.5)]
+    assert result["comparison"]["difference"]["value"] == 0.5
+    assert "do not tell them apart" in cli("rank", "t.csv", "--compare", "A", "B").stdout
+    assert "There are: A, B" in cli("rank", "t.csv", "--compare", "A", "C", code=2).stderr
