@@ -33,10 +33,11 @@ def _transmon(rng: np.random.Generator, frequency_ghz: float, anharmonicity_mhz:
 
 
 def _line(rng: np.random.Generator, full_scale_phi0: float, offset_within_phi0: float) -> FluxLine:
+    # Both slow the rise. An overshoot would partly undo the fast pole, and let square pulses pass.
     fast = Pole(amplitude=-rng.uniform(0.15, 0.3), time_ns=rng.uniform(1.6, 2.5))
-    slow_amplitude = float(rng.choice([-1, 1]) * rng.uniform(0.04, 0.09))
+    slow = Pole(amplitude=-rng.uniform(0.04, 0.09), time_ns=rng.uniform(11, 17))
     return FluxLine(
         full_scale_phi0=full_scale_phi0 * rng.uniform(0.92, 1.08),
         offset_phi0=rng.uniform(-offset_within_phi0, offset_within_phi0),
-        poles=(fast, Pole(amplitude=slow_amplitude, time_ns=rng.uniform(11, 17))),
+        poles=(fast, slow),
     )
