@@ -45,7 +45,8 @@ def tuned(device, shape, start):
         phase_rad = metrics.conditional_phases(channels)[0]
         return [np.angle(-np.exp(1j * phase_rad)), 10 * (1 - channels[0, 3, 3].trace().real)]
 
-    return shape(*least_squares(error, start, diff_step=5e-4, max_nfev=20, ftol=1e-2).x)
+    best = least_squares(error, start, bounds=(0, 1), diff_step=5e-4, max_nfev=20, ftol=1e-2)
+    return shape(*best.x)
 
 
 @pytest.fixture(autouse=True)
@@ -167,7 +168,7 @@ def test_a_sudden_gate_with_a_wait_between_its_lobes_passes():
 def test_a_square_bipolar_pulse_cannot_be_tuned_to_pass_through_the_line(good):
     def shape(level, coupler):
         upper, on = np.repeat([level, -level, 0], [46, 46, 158]), np.arange(250) < 92
-        return gate(upper, min(coupler, 1) * on, good.upper_bias, good.coupler_bias)
+        return gate(upper, coupler * on, good.upper_bias, good.coupler_bias)
 
     best = tuned(INSTANCE.device, shape, [good.upper[35], good.coupler[0]])
     assert failures(INSTANCE.device, best) & {"leakage", "phase_error"}
