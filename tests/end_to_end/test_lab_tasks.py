@@ -16,17 +16,19 @@ from qassay_lab import run_trial
 TASKS = [p.name for p in qassay.installed("tasks") if p.distribution.startswith("qassay-")]
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_the_reference_solver_passes(task, tmp_path):
-    verdict = run_trial(task, seed=1, out=tmp_path)
-    assert verdict.outcome == "pass", verdict.checks
+@pytest.mark.parametrize("name", TASKS)
+def test_reference_passes_and_naive_falls_short_where_the_task_says(name, tmp_path):
+    task = qassay.load("tasks", name)
+    reference = run_trial(name, seed=1, out=tmp_path)
+    assert reference.outcome == "pass", reference.checks
 
-
-@pytest.mark.parametrize("task", TASKS)
-def test_the_naive_solver_fails_the_check_that_the_task_names(task, tmp_path):
-    verdict = run_trial(task, agent="naive", seed=1, out=tmp_path)
-    failed = [check.name for check in verdict.checks if check.status == "failed"]
-    assert (verdict.outcome, failed) == ("science", [qassay.load("tasks", task).naive_fails])
+    naive = run_trial(name, agent="naive", seed=1, out=tmp_path)
+    if task.race and naive.outcome == "pass":
+        ours, theirs = (verdict.metrics[task.naive_fails].value for verdict in (reference, naive))
+        assert ours < theirs if task.race.direction == "min" else ours > theirs
+    else:
+        assert naive.outcome == "science"
+        assert task.naive_fails in [c.name for c in naive.checks if c.status == "failed"]
 
 
 class ThroughTheOfficialClient:
