@@ -32,8 +32,9 @@ def fitted(folder: Path, tool: str, reply: object) -> dict[str, Any]:
 
 
 def _deliver(folder: Path, name: str, data: bytes) -> dict[str, Any]:
+    work = folder.absolute() / WORK_FOLDER
     # The agent owns this folder. A rename replaces a link of that name, and never follows it.
-    path = folder.absolute() / WORK_FOLDER / name
+    path = (work.readlink() if work.is_symlink() else work) / name  # as the agent sees it
     try:
         qassay.write_atomically(path, data)
     except OSError as error:

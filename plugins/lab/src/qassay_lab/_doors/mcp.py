@@ -9,7 +9,6 @@ from mcp import stdio_server, types
 from mcp.server.lowlevel import Server
 
 import qassay
-from qassay_lab._doors.shared_folder import with_shared_paths
 from qassay_lab._lab import Lab
 from qassay_lab._tools import Refused
 
@@ -44,7 +43,6 @@ def server_for(lab: Lab) -> Server[Any]:
             )
         except Refused as refusal:
             return types.CallToolResult(content=[_text(str(refusal))], is_error=True)
-        reply = with_shared_paths(reply)
         return types.CallToolResult(
             content=[_text(qassay.to_json(reply))], structured_content=reply
         )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 
 @contextmanager
@@ -19,13 +18,3 @@ def sharing(work_folder: Path, shared: Path | None) -> Iterator[Path]:
     finally:
         work_folder.unlink()
         work_folder.mkdir()
-
-
-def with_shared_paths(reply: dict[str, Any]) -> dict[str, Any]:
-    """Name a delivered file by the path at which the agent sees it."""
-    for key in ("file", "reply_file"):
-        if isinstance(file := reply.get(key), dict) and {"path", "sha256"} <= file.keys():
-            path = Path(file["path"])
-            if path.parent.is_symlink():
-                return reply | {key: file | {"path": str(path.parent.readlink() / path.name)}}
-    return reply
