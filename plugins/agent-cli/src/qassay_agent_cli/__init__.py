@@ -1,1 +1,3 @@
-"""Agents that are programs: Claude Code, Codex, OpenCode, or any command."""
+"""Agents that are programs: Claude Code, Codex, OpenCode, or any command. Load them by name."""
+
+__all__: list[str] = []

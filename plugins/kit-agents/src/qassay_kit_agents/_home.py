@@ -45,6 +45,9 @@ def variables(
         "LANG": "C.UTF-8",
         "PYTHONUNBUFFERED": "1",
         "OMP_NUM_THREADS": "1",  # trials run side by side, and threads slow small fits
+        # Under Landlock, git stops at any file of its own that it can see but not read.
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CEILING_DIRECTORIES": str(assignment.work_folder.resolve().parent),
         URL_VARIABLE: assignment.url,
         TOKEN_VARIABLE: assignment.token,
     }

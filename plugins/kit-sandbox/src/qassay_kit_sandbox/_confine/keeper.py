@@ -29,6 +29,10 @@ def main(command: list[str], lifeline: int, folder: str, landlocked: list[object
     pid = os.fork()
     if pid == 0:
         _become(command, Policy._make(landlocked) if landlocked else None)
+    if landlocked:
+        # Landlock's rule for /proc/self is on an inode, which may be dropped unless it is open.
+        with contextlib.suppress(OSError):
+            os.open(f"/proc/{pid}", os.O_RDONLY)
     status = _wait(pid, lifeline, signals)
     _kill_descendants(pid)
     folders.remove(folder)
