@@ -65,7 +65,7 @@ def test_time_is_charged_once_a_probe_up_to_the_whole_budget(trial):
 
 
 def test_junk_in_any_field_of_a_probe_or_an_answer_is_refused(trial):
-    job, _ = run(trial, [PROBE] * 48)
+    job, _ = run(trial, [PROBE] * 60)
     for junk in JUNK:
         for change in [{field: junk} for field in PROBE] + [{"state": [[0, junk]] * 10}]:
             with pytest.raises(qassay_lab.Refused):
@@ -78,13 +78,13 @@ def test_junk_in_any_field_of_a_probe_or_an_answer_is_refused(trial):
 
 @pytest.mark.parametrize("omega", [{}, {"z4": CLAIM | {"value": 1e100}}])
 def test_an_empty_or_absurd_answer_is_graded(trial, omega):
-    job, _ = run(trial, [PROBE] * 48 + [PROBE | {"time_us": 100}])
+    job, _ = run(trial, [PROBE] * 60 + [PROBE | {"time_us": 100}])
     submit(trial, omega, job)
 
 
 def test_too_few_probes_are_refused_at_submission(trial):
-    job, _ = run(trial, [PROBE] * 47 + [PROBE | {"time_us": 21}])
-    with pytest.raises(qassay_lab.Refused, match="47 probes of up to 20 µs, and at least 48"):
+    job, _ = run(trial, [PROBE] * 59 + [PROBE | {"time_us": 21}])
+    with pytest.raises(qassay_lab.Refused, match="59 probes of up to 20 µs, and at least 60"):
         submit(trial, {"Z4": CLAIM}, job)
 
 

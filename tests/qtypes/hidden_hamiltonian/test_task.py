@@ -78,10 +78,9 @@ def test_a_dense_fit_passes_as_the_published_bounds_do(shortest):
     "protocol",
     [
         probes([2.5] * 88, ONE_QUBIT),
-        probes([1.5] * 146, TERMS),
-        probes([1.0] * 150 + [3.0] * 8 + [9.0] * 2 + [28.0], ONE_QUBIT),
+        probes([1.0] * 150 + [3.0] * 8 + [9.0] * 2 + [28.0], TERMS),
     ],
-    ids=["fewer probes than terms", "pair observables", "a ladder of times"],
+    ids=["fewer probes than terms", "pair observables on a ladder of times"],
 )
 def test_a_sparse_fit_of_another_protocol_passes(protocol):
     experiment = Experiment(protocol)
@@ -102,7 +101,7 @@ def test_with_no_truth_the_records_find_a_term_that_the_claim_leaves_out(shortes
     "protocol",
     [
         None,
-        probes([1.0] * 55, ONE_QUBIT),
+        probes([1.0] * 60, ONE_QUBIT),
         probes([1.0] * 220, ONE_QUBIT[:-6]),
         # Real states and observables cannot tell H from -H*, though every term is felt.
         probes([2.0] * 110, [term for term in ONE_QUBIT if "Y" not in term], letters="01+-"),

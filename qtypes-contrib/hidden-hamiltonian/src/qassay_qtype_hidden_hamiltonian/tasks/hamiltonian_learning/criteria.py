@@ -10,8 +10,8 @@ from qassay_qtype_hidden_hamiltonian.actions import QUBITS, Probe, Probes
 from qassay_qtype_hidden_hamiltonian.spec import TERMS, Spec
 
 TYPICAL_TERMS = 24
-FEWEST_PROBES = 2 * TYPICAL_TERMS
-"""Two sparse Hamiltonians differ in up to this many terms, so fewer numbers cannot part all."""
+FEWEST_PROBES = 60
+"""Near twice the number of terms, rival sets of terms fit too, and the refit can miss them."""
 LONGEST_FITTED_US = 20.0
 """Longer probes oscillate too fast in ω for a local fit to learn from them, and are slow to fit."""
 
