@@ -4,7 +4,15 @@ The sandbox imports this package for `export`, so nothing here imports qassay, a
 imported only when a decoder is built.
 """
 
-from qassay_kit_qec._decoding import Decoder, Tally, error_model, per_round, sample_and_decode
+from qassay_kit_qec._decoding import (
+    Decoder,
+    Edge,
+    Tally,
+    edges_of,
+    error_model,
+    per_round,
+    sample_and_decode,
+)
 from qassay_kit_qec._distance import Distance, bounded_distance, exact_distance
 from qassay_kit_qec._errors import QecError
 from qassay_kit_qec._layers import Layer, Operation, Schedule, schedule
@@ -22,6 +30,7 @@ __all__ = [
     "Channel",
     "Decoder",
     "Distance",
+    "Edge",
     "Layer",
     "Noise",
     "NoiseModel",
@@ -31,6 +40,7 @@ __all__ = [
     "Tally",
     "add_noise",
     "bounded_distance",
+    "edges_of",
     "error_model",
     "exact_distance",
     "instructions",

@@ -25,6 +25,55 @@ def error_model(circuit: stim.Circuit, *, decompose: bool) -> stim.DetectorError
         raise QecError(one_line(str(error).partition("\n\n")[0])) from None
 
 
+@attrs.frozen
+class Edge:
+    """All the parts of errors that have the same effect, merged as independent events."""
+
+    detectors: tuple[int, ...]
+    """At most two, in rising order. With one, the edge leads to the boundary."""
+    observables: tuple[int, ...]
+    probability: float
+
+    def __str__(self) -> str:
+        targets = [f"D{index}" for index in self.detectors]
+        targets += [f"L{index}" for index in self.observables]
+        return f"error({self.probability!r}) {' '.join(targets)}"
+
+
+def edges_of(model: stim.DetectorErrorModel) -> list[Edge]:
+    """The graph that matching would see, before any rival or undetectable edge is dropped."""
+    chances: dict[str, list[float]] = defaultdict(list)
+    for probability, parts in mechanisms(model):
+        if probability == 1:
+            raise QecError(f"the error {one_line('^'.join(parts))} is certain, so has no weight")
+        for part in parts:
+            chances[part.strip()].append(probability)
+
+    merged: dict[Symptoms, float] = defaultdict(float)
+    for part, probabilities in chances.items():
+        flipped = symptoms(part)
+        odd = merged[flipped]
+        for probability in probabilities:
+            odd += probability * (1 - 2 * odd)
+        merged[flipped] = odd
+
+    edges = []
+    for flipped, probability in merged.items():
+        detectors = detectors_of(flipped)
+        if len(detectors) > 2:
+            raise QecError(
+                f"the error {one_line(' '.join(sorted(flipped)))} fires {len(detectors)} "
+                "detectors, and is not split into parts that fire at most two"
+            )
+        if flipped:
+            edges.append(Edge(_indices(detectors), _indices(flipped - detectors), probability))
+    return edges
+
+
+def _indices(targets: Symptoms) -> tuple[int, ...]:
+    return tuple(sorted(int(target[1:]) for target in targets))
+
+
 class Decoder:
     """PyMatching, with the two cases settled in which it would quietly depart from the model.
 
@@ -38,11 +87,14 @@ class Decoder:
     def __init__(self, model: stim.DetectorErrorModel) -> None:
         import pymatching
 
-        lines = []
-        edges = _edges(model)
-        for rivals in edges.values():
-            probability, targets = max(rivals)
-            lines.append(f"error({probability!r}) {targets}")
+        edges = defaultdict(list)
+        for edge in edges_of(model):
+            if edge.detectors:
+                edges[edge.detectors].append(edge)
+        lines = [
+            str(max(rivals, key=lambda edge: (edge.probability, edge.observables)))
+            for rivals in edges.values()
+        ]
         # Declared, so that shots keep their width even if no error touches the last of them.
         if model.num_detectors:
             lines.append(f"detector D{model.num_detectors - 1}")
@@ -62,36 +114,6 @@ class Decoder:
         except ValueError as error:
             raise QecError(f"the error model cannot explain a shot: {one_line(error)}") from None
         return np.asarray(flips, np.uint8)
-
-
-def _edges(model: stim.DetectorErrorModel) -> dict[Symptoms, list[tuple[float, str]]]:
-    """By the detectors that it joins, each distinct edge's probability and targets."""
-    chances: dict[str, list[float]] = defaultdict(list)
-    for probability, parts in mechanisms(model):
-        if probability == 1:
-            raise QecError(f"the error {one_line('^'.join(parts))} is certain, so has no weight")
-        for part in parts:
-            chances[part.strip()].append(probability)
-
-    merged: dict[Symptoms, float] = defaultdict(float)
-    for part, probabilities in chances.items():
-        flipped = symptoms(part)
-        odd = merged[flipped]
-        for probability in probabilities:
-            odd += probability * (1 - 2 * odd)
-        merged[flipped] = odd
-
-    edges = defaultdict(list)
-    for flipped, probability in merged.items():
-        detectors, targets = detectors_of(flipped), " ".join(sorted(flipped))
-        if len(detectors) > 2:
-            raise QecError(
-                f"the error {one_line(targets)} fires {len(detectors)} detectors, and is not "
-                "split into parts that fire at most two"
-            )
-        if detectors:
-            edges[detectors].append((probability, targets))
-    return edges
 
 
 @attrs.frozen

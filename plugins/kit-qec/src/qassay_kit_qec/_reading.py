@@ -105,6 +105,10 @@ def _parse(parser: Callable[[str], Any], text: str) -> Any:
     # Stim's parser recurses, and deep nesting overflows its stack. Depth is measured after
     # parsing, since a closing brace in a comment or a tag would fool a count made here.
     _at_most(text.count("{"), MAX_BLOCKS, "opening braces")
+    if "\0" in text:
+        raise QecError(
+            "not valid Stim text: it holds a NUL character, where Stim would stop reading"
+        )
     try:
         # The line end stops Stim from reading for ever in search of a tag's closing bracket.
         return parser(text.removeprefix("\ufeff").encode().decode() + "\n")

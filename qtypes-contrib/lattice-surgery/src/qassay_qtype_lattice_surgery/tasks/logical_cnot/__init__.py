@@ -1,0 +1,1 @@
+"""Calibrate the decoders of a logical CNOT."""

@@ -1,0 +1,68 @@
+"""What the lab itself costs, beside the simulation that it serves.
+
+Both sides spend logical-cnot's whole budget of 2,000,000 shots on its ten graded circuits. One
+calls `simulate` directly. The other is a whole trial: the draw, an HTTP server, validation, the
+log, the record files, their delivery to the Python client, and the verification of the evidence at
+the end. No answer is sent, so nothing is decoded.
+
+A lab that costs under a quarter of the simulation gives a ratio above 0.8.
+"""
+
+import itertools
+import tempfile
+
+import numpy as np
+from timing import Row, side_by_side
+
+import qassay
+import qassay_lab
+import qassay_lab_client
+from qassay_lab._doors.http import listen, serving
+
+TASK = "logical-cnot"
+SHOTS_PER_JOB = 200_000
+JOBS = [
+    *(("memory", {"patch": "memory", "basis": basis, "rounds": 10}) for basis in "zx"),
+    *(
+        ("cnot", {"basis": basis, "control": control, "target": target})
+        for basis, control, target in itertools.product("zx", (0, 1), (0, 1))
+    ),
+]
+
+
+def through_the_lab(out):
+    """The device, and the first shots of each job."""
+    with (
+        qassay_lab.open_trial(TASK, seed=1, out=out) as trial,
+        serving(trial.lab, listen()) as address,
+    ):
+        lab = qassay_lab_client.connect(url=address.url, token=address.token)
+        samples = [sample(lab.run(name, shots=SHOTS_PER_JOB, **fields)) for name, fields in JOBS]
+    assert trial.verdict.outcome == "no_submission"
+    assert trial.verdict.spent["shots"] == trial.verdict.budget["shots"] == 2_000_000
+    return trial.instance.device, samples
+
+
+def directly(qtype, device):
+    rng = np.random.default_rng(1)
+    actions = (qtype.actions[name](shots=SHOTS_PER_JOB, **fields) for name, fields in JOBS)
+    return [sample(qtype.simulate(device, action, 0.0, rng)) for action in actions]
+
+
+def sample(record):
+    assert len(record["detectors"]) == SHOTS_PER_JOB
+    return record["detectors"][:5000].copy()
+
+
+def measure():
+    qtype = qassay.load("qtypes", "lattice-surgery")
+    with tempfile.TemporaryDirectory() as out:
+        device, served = through_the_lab(out)
+        for pair in zip(served, directly(qtype, device), strict=True):
+            found, expected = (np.bitwise_count(events).mean() for events in pair)
+            assert abs(found / expected - 1) < 0.05, (found, expected)
+        ours_s, peer_s = side_by_side(
+            lambda: through_the_lab(out), lambda: directly(qtype, device), rounds=5
+        )
+    work = "2,000,000 shots of logical-cnot, through the lab and over HTTP"
+    yield Row(work, ours_s, "calling `simulate`", peer_s, target=1 / 1.25)
