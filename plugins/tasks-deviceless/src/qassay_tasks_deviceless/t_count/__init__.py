@@ -1,0 +1,1 @@
+"""Compile a Clifford+T circuit to the fewest T gates."""
