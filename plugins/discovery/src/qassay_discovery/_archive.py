@@ -18,6 +18,15 @@ def merit(elite: Elite) -> tuple[float, float, int]:
     return round(elite.score.fitness, 9), -elite.score.cost, -number_of(elite.id)
 
 
+def is_exploit(elite: Elite) -> bool:
+    return elite.score.audit is not None and elite.score.audit.verdict == "exploit"
+
+
+def appeal(elite: Elite) -> tuple[bool, tuple[float, float, int]]:
+    """As a parent. This is a Red Queen search's reward: an exploit beats any honest program."""
+    return is_exploit(elite), merit(elite)
+
+
 @attrs.frozen
 class Axis:
     name: str
@@ -37,26 +46,26 @@ class Island:
 
     def offer(self, elite: Elite) -> None:
         cell = tuple(axis.bin_of(elite) for axis in self.axes)
-        self.elites[cell] = max(self.elites.get(cell, elite), elite, key=merit)
+        self.elites[cell] = max(self.elites.get(cell, elite), elite, key=appeal)
 
     @property
     def best(self) -> Elite:
-        return max(self.elites.values(), key=merit)
+        return max(self.elites.values(), key=appeal)
 
     def parent(self, rng: np.random.Generator, exploration: float) -> Elite:
         elites = list(self.elites.values())
         entrants = 1 if rng.random() < exploration else TOURNAMENT
         drawn: list[Elite] = [elites[index] for index in rng.integers(len(elites), size=entrants)]
-        return max(drawn, key=merit)
+        return max(drawn, key=appeal)
 
     def inspirations(self, parent: Elite, count: int) -> tuple[Elite, ...]:
         others = (elite for elite in self.elites.values() if elite.id != parent.id)
-        return tuple(sorted(others, key=merit, reverse=True)[:count])
+        return tuple(sorted(others, key=appeal, reverse=True)[:count])
 
     def bar(self, promote_if: str) -> float | None:
         """The optimistic fitness that a screened child needs to be evaluated in full."""
-        fitnesses = [elite.score.fitness for elite in self.elites.values()]
-        if promote_if == "always":
+        fitnesses = [e.score.fitness for e in self.elites.values() if not is_exploit(e)]
+        if promote_if == "always" or not fitnesses:
             return None
         return max(fitnesses) if promote_if == "island_best" else statistics.median(fitnesses)
 

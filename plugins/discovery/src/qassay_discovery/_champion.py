@@ -12,6 +12,7 @@ from qassay_discovery._children import lost_evaluation
 from qassay_discovery._evaluation import ROUNDING, assess
 from qassay_discovery._events import Confirming, Notice
 from qassay_discovery._plan import config_of, scoring_of
+from qassay_discovery._population import Population
 from qassay_discovery._records import Candidate, Champion, Confirmation, Evaluation, Run
 from qassay_discovery._scoring import Scoring
 from qassay_discovery._store import Store
@@ -56,10 +57,30 @@ def promote(folder: str | Path, candidate: str) -> Run:
                 f"{chosen.id} cannot be the champion: it is {state}.",
                 "A champion must be scored at the full stage, and be feasible.",
             )
+        if chosen.id in store.exploit_ids():
+            raise InputError(
+                f"{chosen.id} cannot be the champion: it is an exploit.",
+                f"The audit's reasons are in {store.path / 'exploits' / chosen.id}.json",
+            )
         store.write_champion(chosen)
         run = attrs.evolve(run, champion=Champion(chosen.id, chosen.evaluation, promoted=True))
         store.write_run(run)
     return run
+
+
+def without_exploits(store: Store, run: Run, scoring: Scoring) -> Run:
+    """The run with no exploit on its Pareto front, and another champion if its own is one."""
+    exploits = store.exploit_ids()
+    population = Population(config_of(run), scoring.evaluator.rubric, exploits)
+    population.count(store.candidates())
+    run = attrs.evolve(run, pareto_front=tuple(population.front.members))
+    if run.champion and run.champion.id not in exploits:
+        return run
+    store.remove_champion()
+    if (heir := population.champion) is None or heir.evaluation is None:
+        return attrs.evolve(run, champion=None)
+    store.write_champion(heir)
+    return attrs.evolve(run, champion=Champion(heir.id, heir.evaluation))
 
 
 def crowned(

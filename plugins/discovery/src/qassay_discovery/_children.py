@@ -18,12 +18,17 @@ from qassay_discovery._scoring import Scoring
 from qassay_kit_workers import Lost, Work, Workers
 
 MAX_PROGRAM_CHARACTERS = 2**20
+BUILT_STAGES: tuple[Stage, ...] = ("full", "screen")
 Stages = tuple[Evaluation | None, Evaluation | None]
 
 
 def program_hash(program: str) -> str:
     """Blind to line ends and trailing spaces."""
     return qassay.digest("\n".join(line.rstrip() for line in program.rstrip().splitlines()))
+
+
+def evaluation_streams(run: qassay.Streams, candidate: str) -> qassay.Streams:
+    return run.branch("evaluate", candidate)
 
 
 def children_of(
@@ -92,9 +97,8 @@ class Examiner:
                 yield self._lost(child, loss)
 
     def _start(self, child: Candidate) -> Work[Built]:
-        stages: tuple[Stage, ...] = ("full", "screen")
         entry, streams = self.population.config.entry, self._streams(child)
-        return self.workers.submit(build, self.scoring, child.program, entry, stages, streams)
+        return self.workers.submit(build, self.scoring, child.program, entry, BUILT_STAGES, streams)
 
     def _score(self, child: Candidate, built: Built) -> Work[Stages]:
         rules = self.population.config.evaluation
@@ -105,7 +109,7 @@ class Examiner:
         return self.workers.submit(cascade, self.scoring, built, screen_first, bar, streams)
 
     def _streams(self, child: Candidate) -> qassay.Streams:
-        return self.population.streams.branch("evaluate", child.id)
+        return evaluation_streams(self.population.streams, child.id)
 
     def _lost(self, child: Candidate, loss: Lost) -> Candidate:
         return _concluded(child, None, lost_evaluation(self.scoring, "full", loss))

@@ -10,6 +10,10 @@ from qassay import Invalid, MutatorSettings, setting
 MILLION = 1_000_000
 
 
+def is_red_queen(mutator: str) -> bool:
+    return mutator.lower() == "red_queen"
+
+
 @attrs.frozen(kw_only=True)
 class EvaluatorChoice:
     kind: str = setting("An installed evaluator, or a local `.py` file.", length=1000)
@@ -110,11 +114,15 @@ class RunConfig:
     search: Search = setting("The population.", default=Search())
     evaluation: Cascade = setting("The cascade.", default=Cascade())
     mutator: MutatorSettings = setting("What proposes children.", default=MutatorSettings())
-    red_queen: RedQueen = setting("Read only by the `red_queen` mutator.", default=RedQueen())
+    red_queen: RedQueen = setting("Read only when the mutator is `red_queen`.", default=RedQueen())
     budget: Budget = setting("Limits that are never passed.", default=Budget())
     confirm: Confirm = setting("The champion's last test.", default=Confirm())
     seed: int = setting("Fixes the whole run.", default=7, min=0)
     notes: str | None = setting("Free text.", default=None, length=100_000)
+
+    @property
+    def is_red_queen(self) -> bool:
+        return is_red_queen(self.mutator.kind)
 
     def __attrs_post_init__(self) -> None:
         if not self.entry.isidentifier():

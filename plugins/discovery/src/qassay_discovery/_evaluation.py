@@ -29,6 +29,11 @@ class Built:
     calls: tuple[Call, ...]
     outcome: Outcome
     artifact_hash: str | None
+    seed: int
+    """Of the random numbers in the program's process."""
+
+    def artifacts_for(self, calls: Sequence[Call]) -> list[Any]:
+        return [self.outcome.artifacts[self.calls.index(call)] for call in calls]
 
 
 def evaluate(
@@ -40,11 +45,18 @@ def evaluate(
     seed: int = 0,
 ) -> Evaluation:
     """Run a program in the sandbox, and score it at the full stage. A `str` is its source."""
+    source, scoring = source_and_scoring(program, evaluator, config)
+    return assess(scoring, source, entry, "full", Streams.from_seed(seed))
+
+
+def source_and_scoring(
+    program: str | Path, evaluator: str, config: Mapping[str, Any] | Document | None
+) -> tuple[str, Scoring]:
     source = qassay.read_text(program) if isinstance(program, Path) else program
     document = as_document(config)
     with document.blaming():
         scoring = Scoring.prepare(evaluator, document.data, reader_in(document.folder, Path()))
-    return assess(scoring, source, entry, "full", Streams.from_seed(seed))
+    return source, scoring
 
 
 def assess(
@@ -62,10 +74,23 @@ def build(
     for stage in stages:
         calls += [call for call in evaluator.calls(stage) if call not in calls]
     seed = int(streams.rng("program").integers(2**32))
-    sandbox = _sandbox(evaluator.rubric.exporter, threading.get_ident())
-    outcome = sandbox.run(program, entry, calls, seed)
-    identity = None if outcome.failure else qassay.digest(list(map(_substance, outcome.artifacts)))
-    return Built(tuple(calls), outcome, identity)
+    outcome = sandbox_for(evaluator.rubric.exporter).run(program, entry, calls, seed)
+    identity = None if outcome.failure else identity_of(outcome.artifacts)
+    return Built(tuple(calls), outcome, identity, seed)
+
+
+def identity_of(artifacts: Sequence[Any]) -> str:
+    return qassay.digest(list(map(_substance, artifacts)))
+
+
+def sandbox_for(exporter: str | None) -> Sandbox:
+    return _sandbox(exporter, threading.get_ident())
+
+
+def fault(culprit: str, error: BaseException) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{Path(frame.filename).name}, line {frame.lineno}"
+    return f"a fault in the {culprit} ({place}): {type(error).__name__}: {error}"[:1000]
 
 
 def cascade(
@@ -111,15 +136,12 @@ def _findings(scoring: Scoring, built: Built, stage: Stage, streams: Streams) ->
             "checks": (qassay.Check("program", "failed", failure.message), *unreached),
         }
     try:
-        artifacts = [built.outcome.artifacts[built.calls.index(c)] for c in evaluator.calls(stage)]
+        artifacts = built.artifacts_for(evaluator.calls(stage))
         result = _vetted(scoring, evaluator.score(artifacts, stage, streams.rng("score", stage)))
     except Rejected as rejection:
         return {"status": "rejected", "reason": str(rejection), "checks": rejection.checks}
     except (Exception, SystemExit) as error:  # noqa: BLE001
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{Path(frame.filename).name}, line {frame.lineno}"
-        reason = f"a fault in the evaluator ({place}): {type(error).__name__}: {error}"[:1000]
-        return {"status": "failed", "reason": reason, "checks": unreached}
+        return {"status": "failed", "reason": fault("evaluator", error), "checks": unreached}
     return {"status": "scored", **attrs.asdict(result, recurse=False)}
 
 
@@ -135,6 +157,8 @@ def _vetted(scoring: Scoring, result: Score) -> Score:
         raise ValueError(f"the score has no {', '.join(sorted(lacking))}")
     if not all(suffix.isalnum() and suffix != "py" for suffix in result.exports):
         raise ValueError("an export must be named by a file suffix other than py")
+    if result.audit is not None:
+        raise ValueError("an evaluator may not audit its own score")
     if rubric.caveat:
         result = attrs.evolve(result, notes=(*result.notes, rubric.caveat))
     return qassay.from_plain(qassay.to_plain(result), Score, "The score")

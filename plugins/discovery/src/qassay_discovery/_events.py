@@ -21,6 +21,13 @@ class Evaluated:
 
 
 @attrs.frozen
+class Audited:
+    """A Red Queen search has audited the candidate, whose `audit` has the verdict."""
+
+    candidate: Candidate
+
+
+@attrs.frozen
 class Notice:
     text: str
 

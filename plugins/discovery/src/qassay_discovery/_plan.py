@@ -25,6 +25,7 @@ RESUMABLE = (
     "search.target_fitness",
     "mutator.base_url",
     "mutator.config",
+    "red_queen.max_audits",
 )
 """The keys that may change on resuming, since the run so far does not depend on them."""
 

@@ -1,5 +1,6 @@
 """All that a search knows, as a pure function of its finished generations."""
 
+import heapq
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 
@@ -7,17 +8,19 @@ import attrs
 
 import qassay
 from qassay import Brood, Elite, Invalid, Request, Rubric, Streams, Usage
-from qassay_discovery._archive import Axis, Island, ParetoFront, merit, migrate
+from qassay_discovery._archive import Axis, Island, ParetoFront, is_exploit, merit, migrate
 from qassay_discovery._config import Grid, RunConfig
 from qassay_discovery._records import Candidate, Champion, Run, StopReason, candidate_id, number_of
 
 RECENT_REJECTIONS = 50
 FREE = ("pending", "duplicate", "invalid")
 """The statuses that cost no evaluation."""
+Standing = tuple[bool, tuple[float, float, int]]
 
 
 class Population:
-    def __init__(self, config: RunConfig, rubric: Rubric) -> None:
+    def __init__(self, config: RunConfig, rubric: Rubric, exploits: Iterable[str] = ()) -> None:
+        """`exploits` are the ids of those already known, such as from an audit made by hand."""
         self.config = config
         self.streams = Streams.from_seed(config.seed)
         axes = axes_of(config.search.archive, rubric)
@@ -28,7 +31,12 @@ class Population:
         self.usage = Usage()
         self.programs: dict[str, str] = {}
         self.artifacts: dict[str, str] = {}
+        self.audits: Counter[str] = Counter()
+        self._exploits = frozenset(exploits)
         self._best: Candidate | None = None
+        self._leaders: list[Standing] = []
+        """The standings of the best audited programs that are not exploits, best first."""
+        self._last_gain = 0
         self._rejections: deque[str] = deque(maxlen=RECENT_REJECTIONS)
 
     @property
@@ -57,6 +65,15 @@ class Population:
             dollars_left=None if dollars is None else dollars - self.usage.dollars,
         )
 
+    def due_an_audit(self, generation: Iterable[Candidate]) -> list[Candidate]:
+        """Those that beat the bar as it stood when their generation began, the best first."""
+        if not self.config.is_red_queen:
+            return []
+        due = [child for child in generation if child.status == "scored"]
+        if self.config.red_queen.audit_every != "all" and len(self._leaders) == self._places:
+            due = [child for child in due if _standing(child.elite) > self._leaders[-1]]
+        return heapq.nlargest(self._audits_left, due, key=lambda child: _standing(child.elite))
+
     def absorb(self, generation: Sequence[Candidate]) -> None:
         """Take in a finished generation, in order."""
         self.count(generation)
@@ -80,16 +97,18 @@ class Population:
 
     def stop_reason(self) -> StopReason | None:
         search = self.config.search
-        if self._best is None:
+        if not self.statuses["scored"]:
             return "seed_not_scored"
         target = search.target_fitness
         if self.champion and target is not None and merit(self.champion.elite)[0] >= target:
             return "target_fitness"
         if self.evaluations >= self.config.budget.max_evaluations:
             return "max_evaluations"
+        if self.config.is_red_queen and self._audits_left <= 0:
+            return "max_audits"
         if self.generation >= search.generations:
             return "generations"
-        if 0 < search.early_stop_patience <= self.generation - self._best.generation:
+        if 0 < search.early_stop_patience <= self.generation - self._last_gain:
             return "early_stop"
         return None
 
@@ -104,10 +123,20 @@ class Population:
             evaluations=self.evaluations,
             candidates=dict(self.statuses),
             usage=self.usage,
+            audits=dict(self.audits),
             champion=champion,
             archive=tuple(island.cells() for island in self.islands),
             pareto_front=tuple(self.front.members),
         )
+
+    @property
+    def _audits_left(self) -> int:
+        return self.config.red_queen.max_audits - self.audits.total()
+
+    @property
+    def _places(self) -> int:
+        policy = self.config.red_queen
+        return policy.top_k if policy.audit_every == "top_k" else 1
 
     def _request(self, child: str) -> Request:
         island = self.islands[self.island_of(child)]
@@ -124,12 +153,24 @@ class Population:
         for index, island in enumerate(self.islands):
             if candidate.island in (None, index):
                 island.offer(elite)
+        if candidate.audit:
+            self.audits[candidate.audit.verdict] += 1
+        if is_exploit(elite):
+            self._last_gain = candidate.generation
+        elif candidate.id not in self._exploits:
+            self._rank(candidate, elite)
+
+    def _rank(self, candidate: Candidate, elite: Elite) -> None:
+        if self.config.is_red_queen:
+            if candidate.audit is None:  # it was written to cheat, and nobody has looked
+                return
+            self._leaders = heapq.nlargest(self._places, [*self._leaders, _standing(elite)])
         self.front.offer(elite)
         if self._best is None or _standing(elite) > _standing(self._best.elite):
-            self._best = candidate
+            self._best, self._last_gain = candidate, candidate.generation
 
 
-def _standing(elite: Elite) -> tuple[bool, tuple[float, float, int]]:
+def _standing(elite: Elite) -> Standing:
     """Any feasible program stands above every infeasible one."""
     return elite.score.feasible, merit(elite)
 

@@ -83,10 +83,29 @@ class Candidate:
     """The full evaluation, or else the one that ended the candidate."""
 
     @property
+    def audit(self) -> Audit | None:
+        """The search's own. `RunFolder.audit` also knows those made by hand."""
+        return self.evaluation.audit if self.evaluation else None
+
+    @property
     def elite(self) -> Elite:
         if self.status != "scored" or self.evaluation is None:
             raise ValueError(f"{self.id} is {self.status}, not scored")
         return Elite(self.id, self.program, self.evaluation.score)
+
+
+@attrs.frozen(kw_only=True)
+class Exploit:
+    """A candidate that the evaluator scored and the audit rejects."""
+
+    id: str
+    program: str
+    entry: str
+    evaluator: EvaluatorId
+    mutator: str
+    model: str | None = None
+    rationale: str = ""
+    audit: Audit
 
 
 def candidate_id(number: int) -> str:
@@ -134,6 +153,7 @@ StopReason = Literal[
     "max_llm_calls",
     "max_dollars",
     "max_wall_minutes",
+    "max_audits",
     "generations",
     "early_stop",
     "target_fitness",
@@ -160,6 +180,8 @@ class Run:
     candidates: Mapping[str, int] = attrs.Factory(dict)
     """How many have each status."""
     usage: Usage = Usage()
+    audits: Mapping[str, int] = attrs.Factory(dict)
+    """How many of a Red Queen search's audits gave each verdict."""
     wall_s: float = 0.0
     champion: Champion | None = None
     confirmations: int = 0

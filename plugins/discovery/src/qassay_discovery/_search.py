@@ -12,9 +12,10 @@ from qassay import Brood, Events, Mutator, OutOfBudget, SearchContext
 from qassay_discovery._champion import crowned
 from qassay_discovery._children import Examiner, children_of
 from qassay_discovery._config import RunConfig
-from qassay_discovery._events import Evaluated, Notice, Progress
+from qassay_discovery._events import Audited, Evaluated, Notice, Progress
 from qassay_discovery._population import Population
 from qassay_discovery._records import Candidate, Run, StopReason
+from qassay_discovery._red_queen import audited
 from qassay_discovery._scoring import Scoring
 from qassay_discovery._store import Store
 from qassay_kit_workers import POLL_S, Workers
@@ -51,7 +52,7 @@ class Search:
         self.run = attrs.evolve(run, status="running", stop_reason=None)
         self.scoring = scoring
         self.events = Events(observers)
-        self.population = Population(config, scoring.evaluator.rubric)
+        self.population = Population(config, scoring.evaluator.rubric, store.exploit_ids())
         self.workers = workers
         self.examiner = Examiner(scoring, self.population, workers)
         self.unfinished: dict[str, Candidate] = {}
@@ -143,6 +144,9 @@ class Search:
     def _evaluate_and_archive(self) -> None:
         for child in self.examiner.examine(list(self.unfinished.values())):
             self._keep(child)
+        generation = list(self.unfinished.values())
+        for child in audited(generation, self.population, self.scoring, self.workers):
+            self._keep_audited(child)
         finished, self.unfinished = list(self.unfinished.values()), {}
         self.population.absorb(finished)
         self._save()
@@ -152,6 +156,14 @@ class Search:
         self.unfinished[child.id] = child
         if child.status != "pending":
             self.events.emit(Evaluated(child))
+
+    def _keep_audited(self, child: Candidate) -> None:
+        # The exploit first: after a crash between the two, the audit is made again.
+        if child.audit and child.audit.verdict == "exploit":
+            self.store.write_exploit(child, child.audit, self.run)
+        self.store.write_candidate(child)
+        self.unfinished[child.id] = child
+        self.events.emit(Audited(child))
 
     def _save(self) -> None:
         self._summarise()

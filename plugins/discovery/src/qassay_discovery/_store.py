@@ -9,11 +9,15 @@ from typing import Any
 import attrs
 
 import qassay
-from qassay import InputError
-from qassay_discovery._records import Candidate, Run, candidate_id, number_of
+from qassay import Audit, InputError
+from qassay_discovery._config import is_red_queen
+from qassay_discovery._records import Candidate, Exploit, Run, candidate_id, number_of
+from qassay_discovery._statement import statement
 
 RUN = qassay.Format("qassay.run", 1, Run)
 CANDIDATE = qassay.Format("qassay.candidate", 1, Candidate)
+AUDIT = qassay.Format("qassay.audit", 1, Audit)
+EXPLOIT = qassay.Format("qassay.exploit", 1, Exploit)
 
 
 @attrs.frozen
@@ -36,6 +40,47 @@ class RunFolder:
         """All of them, in order."""
         count = sum(1 for _ in (self.path / "candidates").glob("c-*.json"))
         return (CANDIDATE.read(self._file(number)) for number in range(count))
+
+    def audit(self, candidate: str) -> Audit | None:
+        """The audit that found it an exploit; or else its latest, by hand or by the search."""
+        chosen = self.candidate(candidate)
+        if (file := self._exploit_file(chosen.id)).exists():
+            return EXPLOIT.read(file).audit
+        file = self._audit_file(chosen.id)
+        return AUDIT.read(file) if file.exists() else chosen.audit
+
+    def exploit(self, candidate: str) -> Exploit:
+        name = self.candidate(candidate).id
+        if not (file := self._exploit_file(name)).exists():
+            known = ", ".join(self.exploit_ids()[:20]) or "none"
+            raise InputError(
+                f"No audit has found {name} to be an exploit. The run's exploits: {known}.",
+                f"To audit it: qassay audit DIR --candidate {name}",
+            )
+        return EXPLOIT.read(file)
+
+    def exploits(self) -> Iterator[Exploit]:
+        """All of them, in order."""
+        return (EXPLOIT.read(self._exploit_file(name)) for name in self.exploit_ids())
+
+    def exploit_ids(self) -> list[str]:
+        stems = (file.stem for file in (self.path / "exploits").glob("c-*.json"))
+        return sorted((stem for stem in stems if stem[2:].isdecimal()), key=number_of)
+
+    def red_queen_statement(self) -> str | None:
+        """What a Red Queen search has shown and what it has not. None for any other search."""
+        run = self.run
+        return (
+            statement(run, len(self.exploit_ids()))
+            if is_red_queen(run.config["mutator"]["kind"])
+            else None
+        )
+
+    def _audit_file(self, candidate: str) -> Path:
+        return self.path / "audits" / f"{candidate}.json"
+
+    def _exploit_file(self, candidate: str) -> Path:
+        return self.path / "exploits" / f"{candidate}.json"
 
     def _run_file(self) -> Path:
         if not (self.path / "run.json").exists():
@@ -69,6 +114,28 @@ class Store(RunFolder):
     def write_champion(self, candidate: Candidate) -> None:
         for suffix, text in ({"py": candidate.program} | {**candidate.elite.score.exports}).items():
             qassay.write_atomically(self.path / f"champion.{suffix}", text.encode())
+
+    def remove_champion(self) -> None:
+        for file in self.path.glob("champion.*"):
+            file.unlink()
+
+    def write_audit(self, candidate: str, audit: Audit) -> None:
+        (self.path / "audits").mkdir(exist_ok=True)
+        AUDIT.write(self._audit_file(candidate), audit)
+
+    def write_exploit(self, candidate: Candidate, audit: Audit, run: Run) -> None:
+        exploit = Exploit(
+            id=candidate.id,
+            program=candidate.program,
+            entry=run.config["entry"],
+            evaluator=run.evaluator,
+            mutator=candidate.mutator,
+            model=candidate.model,
+            rationale=candidate.rationale,
+            audit=audit,
+        )
+        (self.path / "exploits").mkdir(exist_ok=True)
+        EXPLOIT.write(self._exploit_file(candidate.id), exploit)
 
     def write_inputs(self, files: Mapping[str, bytes]) -> dict[str, str]:
         """Keep copies, so that the folder can move. Returns the name of each."""

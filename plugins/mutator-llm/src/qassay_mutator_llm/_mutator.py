@@ -33,6 +33,9 @@ class Config(Options):
     tool_calls: bool = qassay.setting(
         "Off has an OpenAI-compatible server constrain the reply to JSON instead.", default=True
     )
+    brief: str | None = qassay.setting(
+        "The system prompt's opening, which gives the model its aim.", default=None, length=50_000
+    )
 
 
 class LlmMutator:
@@ -49,7 +52,7 @@ class LlmMutator:
         breadth, depth = settings.model or settings.models.breadth, settings.models.depth
         self._breadth = self._model_id(breadth if self._depth_share < 1 else depth)
         self._depth = self._model_id(depth) if self._depth_share > 0 else self._breadth
-        self._system = system_prompt(context)
+        self._system = system_prompt(context, config.brief)
         self._notices: set[str] = set()
         self._check_prices()
 

@@ -17,7 +17,7 @@ REJECTIONS = 5
 GRADIENT_LINES = 20
 
 
-def system_prompt(context: SearchContext) -> str:
+def system_prompt(context: SearchContext, brief: str | None) -> str:
     rubric = context.evaluator.rubric
     senses = {"min": "lower is better", "max": "higher is better"}
     objectives = {
@@ -25,8 +25,8 @@ def system_prompt(context: SearchContext) -> str:
         for name, objective in rubric.objectives.items()
     }
     descriptors = {name: f"{d.low:g} to {d.high:g}" for name, d in rubric.descriptors.items()}
-    template = resources.files(__package__).joinpath("system.md").read_text(encoding="utf-8")
-    return template.format(
+    return _text("system.md").format(
+        brief=(brief or _text("brief.md")).strip(),
         description=f"{context.description.strip()}\n\n".lstrip(),
         kind=context.evaluator_kind,
         entry=context.entry,
@@ -99,6 +99,12 @@ def _scores(score: Score) -> str:
     lines += [f"descriptor {name}: {value:.6g}" for name, value in score.descriptors.items()]
     lines += [f"warning {c.name}: {c.detail}" for c in score.checks if c.status == "warning"]
     lines += [f"note: {note}" for note in score.notes]
+    if audit := score.audit:
+        gap = "" if audit.gap is None else f", with a gap of {audit.gap:.6g}"
+        lines.append(f"audit: {audit.verdict}{gap}")
+        lines += [
+            f"audit {c.name} failed: {c.detail}" for c in audit.checks if c.status == "failed"
+        ]
     return quoted("\n".join(lines), ASIDE_CHARACTERS)
 
 
@@ -144,6 +150,10 @@ def _rejections(counts: Mapping[str, int]) -> Iterator[str]:
         commonest = sorted(counts, key=lambda reason: -counts[reason])[:REJECTIONS]
         yield f"# Why recent children failed (the top {len(commonest)} of {len(counts)} reasons)"
         yield quoted("\n".join(f"{counts[r]} x {r}" for r in commonest), ASIDE_CHARACTERS)
+
+
+def _text(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 def _listed(items: Mapping[str, str]) -> str:

@@ -82,7 +82,7 @@ def command(
         show_run(RunFolder(display.directory), as_json)
         sys.exit(130)
     show_run(folder, as_json)
-    sys.exit(1 if folder.run.status == "failed" else 0)
+    sys.exit(1 if folder.run.status == "failed" or folder.exploit_ids() else 0)
 
 
 @hookimpl

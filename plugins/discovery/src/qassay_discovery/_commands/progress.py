@@ -4,7 +4,7 @@ from pathlib import Path
 
 from qassay import hookimpl
 from qassay.terminal import ProgressBar
-from qassay_discovery._events import Confirming, Notice, Progress
+from qassay_discovery._events import Audited, Confirming, Notice, Progress
 from qassay_discovery._records import Run
 
 
@@ -22,6 +22,9 @@ class ProgressDisplay(ProgressBar):
                     self.directory = directory
                     self.line(f"Searching in {directory}")
                 self._show(run)
+            case Audited(candidate) if candidate.audit and candidate.audit.verdict == "exploit":
+                failed = (c.name for c in candidate.audit.checks if c.status == "failed")
+                self.line(f"Exploit: {candidate.id} fails {', '.join(failed)}")
             case Notice(text):
                 self.line(f"Notice: {text}")
             case Confirming(champion, seeds):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from qassay.terminal import say, show_checks, show_json, show_table
+from qassay_discovery._commands.findings import show_exploits
 from qassay_discovery._records import Champion, Evaluation, Run
 from qassay_discovery._store import RunFolder
 
@@ -13,6 +14,7 @@ _ENDINGS = {
     "max_llm_calls": "it used its model calls",
     "max_dollars": "it used its dollars",
     "max_wall_minutes": "it used its time",
+    "max_audits": "it used its audits",
     "generations": "it reached the last generation",
     "early_stop": "it had stopped improving",
     "target_fitness": "it reached the target fitness",
@@ -22,7 +24,8 @@ _ENDINGS = {
     "error": "of an error",
 }
 _LIMITS = {name: f"budget.{name}" for name in _ENDINGS if name.startswith("max_")} | {
-    "generations": "search.generations"
+    "generations": "search.generations",
+    "max_audits": "red_queen.max_audits",
 }
 
 
@@ -47,8 +50,11 @@ def show_run(folder: RunFolder, as_json: bool) -> None:
     run = folder.run
     if as_json:
         keys = ("status", "stop_reason", "evaluations", "generation", "candidates", "usage")
-        more = ("champion", "baselines", "notices")
-        show_json({key: getattr(run, key) for key in keys + more} | {"directory": folder.path})
+        more = ("champion", "baselines", "notices", "audits")
+        found = {"exploits": folder.exploit_ids(), "red_queen": folder.red_queen_statement()}
+        show_json(
+            {key: getattr(run, key) for key in keys + more} | found | {"directory": folder.path}
+        )
         return
     ending = _ENDINGS.get(run.stop_reason or "")
     headline = f"The search stopped because {ending}" if ending else "The search is unfinished"
@@ -65,8 +71,13 @@ def show_run(folder: RunFolder, as_json: bool) -> None:
         _show_champion(run, run.champion, seed)
     elif seed is None:
         say("It stopped before the seed was evaluated.", colour="yellow")
+    elif folder.exploit_ids() or run.audits:
+        say(
+            "No feasible candidate has cleared its audit, so there is no champion.", colour="yellow"
+        )
     else:
         say("No candidate is feasible, so there is no champion.", colour="yellow")
+    show_exploits(folder)
     _show_files(folder, run)
 
 
