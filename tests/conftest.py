@@ -13,6 +13,9 @@ TOYS = str(Path(__file__).parent / "toys")
 sys.path.append(TOYS)
 os.environ["PYTHONPATH"] = TOYS
 
+# The test workers already fill the cores, and BLAS threads that wait for one are very slow.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 # No test may reach a real model, whatever the developer's shell holds.
 for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_"))]:
     del os.environ[name]

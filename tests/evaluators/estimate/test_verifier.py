@@ -120,8 +120,8 @@ def test_a_reason_names_only_the_quantity_that_failed():
 
 def test_with_no_truth_the_records_alone_decide():
     judgement = judge(answer(), truth=None)
-    assert [check.status for check in judgement.checks] == ["passed"] * 3 + ["skipped"]
-    assert "no hidden truth" in judgement.checks[-1].detail
+    assert [check.status for check in judgement.checks] == ["passed"] * 3 + ["skipped", "passed"]
+    assert "no hidden truth" in judgement.checks[3].detail
     assert "time_us_error" not in judgement.metrics
 
 

@@ -37,6 +37,10 @@ class ScalarClaim:
     def is_determined(self, fit: Fitted) -> bool:
         return is_finite(fit)
 
+    def spread(self, fit: Fitted) -> float:
+        """The refit's error, in tolerances."""
+        return fit.error / max(self._quantity.tolerance_at(fit.value), 1 / LARGEST)
+
     def precision(self, fit: Fitted) -> Finding:
         q = self._quantity
         half_width, allowed = Z95 * fit.error, q.tolerance_at(fit.value)

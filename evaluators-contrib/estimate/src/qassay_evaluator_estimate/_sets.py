@@ -46,6 +46,10 @@ class SetClaim:
     def is_determined(self, fits: Fits) -> bool:
         return all(is_finite(fits[label]) for label in self._quantity.labels)
 
+    def spread(self, fits: Fits) -> float:
+        """The refit's typical error, in tolerances."""
+        return _rms(self._fitted(fits)[1]) / self._quantity.tolerance
+
     def precision(self, fits: Fits) -> Finding:
         values, errors = self._fitted(fits)
         return self._within("the refit's standard error", errors, values)

@@ -1,6 +1,7 @@
 """The checks: refit the cited records, bind the claim to the refit, then compare with the truth."""
 
 import contextlib
+import math
 import reprlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,6 +25,14 @@ from qassay_evaluator_estimate._answer import answer_type
 from qassay_evaluator_estimate._criteria import Criteria, Quantity, Unsupported
 from qassay_evaluator_estimate._scalars import Finding, ScalarClaim
 from qassay_evaluator_estimate._sets import SetClaim
+
+MOST_REFITS = 100
+BLUR = 1.05
+"""A job that widens the refit's errors by more than this is taken to measure something else."""
+
+Claims = Mapping[str, ScalarClaim | SetClaim]
+Fits = list[tuple[ScalarClaim | SetClaim, Any]]
+"""Each claim with its fit."""
 
 
 class EstimateVerifier:
@@ -60,8 +69,9 @@ class EstimateVerifier:
         self, answer: Any, evidence: Evidence, truth: Instance | None, rng: np.random.Generator
     ) -> Judgement:
         jobs = _cited(answer, evidence)
-        checks = Checklist(("precision", "uncertainty", "agreement", "truth"), [j.id for j in jobs])
-        claims: dict[str, ScalarClaim | SetClaim] = {
+        names = ["precision", "uncertainty", "agreement", "truth"]
+        checks = Checklist(names + ["selection"] * (truth is None), [job.id for job in jobs])
+        claims: Claims = {
             q.name: ScalarClaim(q, answer) if isinstance(q, Quantity) else SetClaim(q, answer)
             for q in self._criteria.quantities
         }
@@ -72,7 +82,10 @@ class EstimateVerifier:
             metrics |= claim.metrics(None if hidden is None else hidden[name])
 
         with contextlib.suppress(Rejected):
-            fits = self._refit(evidence.spec, jobs, claims, checks)
+            try:
+                fits = self._refit(evidence.spec, jobs, claims)
+            except Unsupported as lack:
+                checks.reject("precision", str(lack))
             for claim, fit in fits:
                 metrics |= claim.refit_metrics(fit)
             _require(checks, "precision", (claim.precision(fit) for claim, fit in fits))
@@ -80,6 +93,8 @@ class EstimateVerifier:
             _require(checks, "agreement", (claim.agreement(fit) for claim, fit in fits))
             if hidden is None:
                 checks.skip("truth", "a live device has no hidden truth: the records alone decide")
+                pooled = self._with_uncited(evidence, jobs, claims, fits)
+                _require(checks, "selection", (claim.agreement(fit) for claim, fit in pooled))
             else:
                 _require(checks, "truth", (claims[name].truth(hidden[name]) for name in claims))
         return Judgement(checks.checks, metrics)
@@ -98,23 +113,38 @@ class EstimateVerifier:
 
         return {"clairvoyant": Bluff(self._criteria.blind, true_values)}
 
-    def _refit(
-        self,
-        spec: Any,
-        jobs: Sequence[Job],
-        claims: Mapping[str, ScalarClaim | SetClaim],
-        checks: Checklist,
-    ) -> list[tuple[ScalarClaim | SetClaim, Any]]:
-        """Each claim with its fit."""
-        try:
-            claimed = {name: claim.claimed for name, claim in claims.items()}
-            fits: Any = self._criteria.refit(spec, jobs, claimed)
-        except Unsupported as lack:
-            checks.reject("precision", str(lack))
+    def _refit(self, spec: Any, jobs: Sequence[Job], claims: Claims) -> Fits:
+        claimed = {name: claim.claimed for name, claim in claims.items()}
+        fits: Any = self._criteria.refit(spec, jobs, claimed)
         for name, claim in claims.items():
             if not claim.is_determined(fits[name]):
-                checks.reject("precision", f"the cited records do not determine {name}")
+                raise Unsupported(f"the cited records do not determine {name}")
         return [(claim, fits[name]) for name, claim in claims.items()]
+
+    def _with_uncited(
+        self, evidence: Evidence, cited: Sequence[Job], claims: Claims, fits: Fits
+    ) -> Fits:
+        """The refit with every uncited job that does not blur it.
+
+        With no truth, citing the luckiest of many runs would move an answer at will. Pooling all
+        jobs at once would not show that, since a useless job can widen the errors without end.
+        """
+        pool = set(cited)
+        uncited = [job for job in evidence.jobs.values() if job not in pool]
+        size = max(1, math.ceil(len(uncited) / MOST_REFITS))
+        for start in range(0, len(uncited), size):
+            wider = pool.union(uncited[start : start + size])
+            jobs = [job for job in evidence.jobs.values() if job in wider]
+            with contextlib.suppress(Unsupported):
+                self._criteria.evidence(evidence.spec, jobs)
+                refits = self._refit(evidence.spec, jobs, claims)
+                if _spread(refits) <= BLUR * _spread(fits):
+                    pool, fits = wider, refits
+        return fits
+
+
+def _spread(fits: Fits) -> float:
+    return max(claim.spread(fit) for claim, fit in fits)
 
 
 def _cited(answer: Any, evidence: Evidence) -> list[Job]:
