@@ -30,7 +30,8 @@ class StoredRecord:
     def write(cls, folder: Path, record: Record) -> "StoredRecord":
         layouts = {}
         for name, array in record.arrays.items():
-            if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+            kind = array.dtype.kind
+            if not (kind in "biu" or (kind == "f" and np.isfinite(array).all())):
                 raise ValueError(f"the record's array {name} is not all real and finite")
             if len(record.axes[name]) != array.ndim:
                 raise ValueError(f"the record's array {name} needs a name for each axis")
