@@ -117,3 +117,11 @@ def test_the_rate_per_round_compounds_to_the_rate_per_shot():
     odd_flips_in_three = 3 * 0.1 * 0.9**2 + 0.1**3
     assert qec.per_round(odd_flips_in_three, 3) == pytest.approx(0.1)
     assert (qec.per_round(0, 5), qec.per_round(0.7, 5)) == (0, 0.5)
+
+
+def test_edges_are_merged_as_independent_events_and_none_is_dropped():
+    model = stim.DetectorErrorModel(
+        "error(0.1) D10 D2 ^ L1\nerror(0.2) D2 D10\nerror(0.3) D2 D10 L0\nerror(0) D4"
+    )
+    found = {(edge.detectors, edge.observables): edge.probability for edge in qec.edges_of(model)}
+    assert found == pytest.approx({((2, 10), ()): 0.26, ((), (1,)): 0.1, ((2, 10), (0,)): 0.3})

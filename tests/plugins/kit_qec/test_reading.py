@@ -106,3 +106,9 @@ def test_the_exporter_imports_nothing_that_the_sandbox_lacks():
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
     assert "stim" in loaded
     assert not {"qassay", "pymatching", "scipy"} & set(loaded)
+
+
+@pytest.mark.parametrize("read", [qec.read_circuit, qec.read_error_model])
+def test_text_that_stim_would_stop_reading_early_is_refused(read):
+    with pytest.raises(qec.QecError, match="NUL"):
+        read("\0anything at all")
