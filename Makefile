@@ -6,7 +6,7 @@ PROJECTS := pyproject.toml constraints.txt $(MEMBERS:=/pyproject.toml)
 INSTALL = $(UV) pip install --quiet --compile-bytecode
 PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo install lint test test-install test-all certify bench generated pins
+.PHONY: demo install lint test test-install test-tools test-all certify bench generated pins
 
 demo: .venv/.demo
 	$(BIN)/qassay run drifted-t1 --agent reference --seed 1
@@ -27,7 +27,10 @@ test: lint
 test-install: .venv/.dev
 	UV=$(abspath $(UV)) $(PYTEST) -m install
 
-test-all: test test-install
+test-tools: .venv/.dev .tools/harbor/.done .tools/npm/.done
+	$(PYTEST) -m tools
+
+test-all: test test-install test-tools
 
 certify: .venv/.dev
 	$(BIN)/qassay certify $(TASKS) --json | $(BIN)/python tools/certification.py
@@ -45,6 +48,18 @@ pins: | $(UV)
 .tools/bin/uv:
 	$(PYTHON) -m venv .tools
 	.tools/bin/pip install --quiet uv
+
+.tools/npm/.done: tests/tools/package.json
+	mkdir -p $(@D)
+	cp $< $(@D)
+	npm install --prefix $(@D) --no-package-lock --no-audit --no-fund --silent
+	touch $@
+
+# Harbor needs Python 3.12. The variable lets uv find it among pyenv's, where there is pyenv.
+.tools/harbor/.done: tests/tools/harbor.txt | $(UV)
+	PYENV_VERSION=3.12 $(UV) venv --quiet --clear --no-project --python 3.12 $(@D)
+	$(INSTALL) --python $(@D) --requirements $<
+	touch $@
 
 .venv/pyvenv.cfg .venv-bench/pyvenv.cfg: | $(UV)
 	$(UV) venv --quiet --python $(PYTHON) $(@D)

@@ -57,14 +57,18 @@ def from_plain(data: Any, cls: type[T], source: str) -> T:
         raise InputError(f"{source} is damaged: {cattrs.transform_error(error)[0]}.") from None
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """A reader, or a restart after a crash, finds the old content or the new, never a part."""
+def write_atomically(path: Path, data: bytes, *, sync: bool = True) -> None:
+    """A reader, or a restart after a crash, finds the old content or the new, never a part.
+
+    Without `sync` it is quicker, and a power cut may spoil the file.
+    """
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as stream:
             stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
+            if sync:
+                stream.flush()
+                os.fsync(stream.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -173,3 +173,14 @@ def test_a_new_campaign_runs_as_it_is_written_even_with_a_bom_and_crlf(cli):
     result = cli.json("bench", file, "--set", "repeats=1", "--set", "tasks=t1-basic")
     assert {a["name"]: a["pass"] for a in result["agents"]} == {"naive": 0, "reference": 1}
     assert "would be overwritten" in cli("new", "campaign", "first", code=2).stderr
+
+
+def test_an_agent_that_may_read_the_project_cannot_read_the_campaigns_secret(cli, campaign):
+    (cli.folder / "notes.txt").write_text("public words")
+    secret = cli.folder / "campaigns/study/secret.json"
+    snoop = {"command": f"cat {cli.folder}/notes.txt {secret}", "read": [str(cli.folder)]}
+    cli("bench", campaign(agents={"command": snoop}, repeats=1))
+    (trial,) = trials_of(cli)
+    transcript = (trial.verdict.directory / "transcript.txt").read_text()
+    assert "public words" in transcript
+    assert json.loads(secret.read_text())["secret"] not in transcript

@@ -11,10 +11,11 @@ import attrs
 
 from qassay import Agent, AgentReport, Assignment, Invalid, Usage, hookimpl, parse, setting
 from qassay_agent_cli._gateway.server import Gateway
-from qassay_agent_cli._gateway.upstream import Provider, Upstream
+from qassay_agent_cli._gateway.upstream import Upstream
 from qassay_agent_cli._options import Options, absolute
 from qassay_agent_cli._session import prompt, with_model
 from qassay_kit_agents import Program, run
+from qassay_kit_llm import Provider
 
 _MAX_USAGE_BYTES = 2**16
 _MOST = 10**15

@@ -8,10 +8,11 @@ import attrs
 from qassay import AgentReport, Assignment, MissingError, setting
 from qassay_agent_cli import _programs
 from qassay_agent_cli._gateway.server import Gateway
-from qassay_agent_cli._gateway.upstream import Provider, Upstream
+from qassay_agent_cli._gateway.upstream import Upstream
 from qassay_agent_cli._options import Options
 from qassay_agent_cli._session import prompt, with_model
 from qassay_kit_agents import Program
+from qassay_kit_llm import Provider
 
 TOOL_TIMEOUT_S = 3600
 """A harness's own limits would cut a long fit or a long wait for a job short."""

@@ -7,8 +7,9 @@ from typing import Any
 import attrs
 
 from qassay import Agent, hookimpl, parse, setting
-from qassay_agent_cli._gateway.upstream import OFFICIAL_URLS, Provider, provider_of
+from qassay_agent_cli._gateway.upstream import provider_of
 from qassay_agent_cli._harness import TOOL_TIMEOUT_S, Harness, HarnessOptions, Launch, Setting
+from qassay_kit_llm import Provider
 
 _SWITCHED_OFF = (
     *("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "EXTERNAL_SKILLS"),
@@ -44,7 +45,7 @@ def _launch(given: Setting) -> Launch:
         key = "effort" if name == "anthropic" else "reasoningEffort"
         model["options"] = {key: given.effort}
     extras = {}
-    if name == "openai" and upstream.url != OFFICIAL_URLS[name]:
+    if name == "openai" and not upstream.endpoint.official:
         name, extras = "compatible", {"npm": "@ai-sdk/openai-compatible"}
     web = "allow" if assignment.network == "open" else "deny"
     lab = {

@@ -37,7 +37,7 @@ def _deliver(folder: Path, name: str, data: bytes, sha256: str) -> dict[str, Any
     # The agent owns this folder. A rename replaces a link of that name, and never follows it.
     path = (work.readlink() if work.is_symlink() else work) / name  # as the agent sees it
     try:
-        qassay.write_atomically(path, data)
+        qassay.write_atomically(path, data, sync=False)  # only a copy
     except OSError as error:
         raise Refused(f"Cannot write {path}: {error.strerror}. Mend that and ask again.") from None
     return {"path": str(path), "bytes": len(data), "sha256": sha256}

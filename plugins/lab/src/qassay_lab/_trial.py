@@ -27,6 +27,7 @@ class Terms:
     minutes: float = TIME_LIMIT_MINUTES
     network: Literal["limited", "open"] = "limited"
     max_dollars: float | None = None
+    private: tuple[Path, ...] = ()
 
 
 @attrs.define
@@ -159,6 +160,7 @@ def attempt(
             time_limit_s=60 * terms.minutes,
             network=terms.network,
             max_dollars=terms.max_dollars,
+            private=terms.private,
         )
         try:
             trial.report = worker.work(assignment)

@@ -94,7 +94,7 @@ class Ledger:
         blamed = fault.paced or self._refuses_ours(call, fault)
         if not blamed and may_be_over and fault.passing:
             blamed = self._try(call) is None  # if it now goes through, the request was sound
-        hint = f" (check {self.upstream.variable})" if fault.status == 401 else ""
+        hint = f" (check {self.upstream.endpoint.variable})" if fault.status == 401 else ""
         return f"{self.upstream.url}: {fault}{hint}" if blamed else ""
 
     def _refuses_ours(self, call: Call, fault: Fault) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 import attrs
 
 from qassay import Usage
-from qassay_kit_llm import Price
+from qassay_kit_llm import Price, Tokens, usage_of
 
 _HELLO = [{"role": "user", "content": "Hello"}]
 SMALLEST_REQUESTS: Mapping[str, Mapping[str, Any]] = {
@@ -28,7 +28,6 @@ PATHS = {
 _WEB_TYPES = re.compile(r"web_search|web_fetch|code_execution|code_interpreter|(mcp|url|shell)$")
 _WEB_KEYS = ("mcp_servers", "web_search_options", "file_url")
 _PASSING = re.compile(r"overloaded|api_error|server_error|rate_limit|timeout|slow_down")
-_CACHE_WRITE_FACTOR = 1.25
 
 
 def web_access(request: Any) -> str | None:
@@ -110,15 +109,8 @@ class Reply:
         fresh -= cached + written
         cached += counts.get("cache_read_input_tokens", 0)
         written += counts.get("cache_creation_input_tokens", 0)
-        prompt, microdollars = fresh + cached + written, 0.0
-        if price:
-            read_rate = price.input if price.cache_read is None else price.cache_read
-            usual_rate = _CACHE_WRITE_FACTOR * price.input
-            write_rate = usual_rate if price.cache_write is None else price.cache_write
-            microdollars = fresh * price.input + output * price.output
-            microdollars += cached * read_rate + written * write_rate
-            microdollars *= price.long_factor if prompt > price.long_above_tokens else 1
-        return Usage(calls=1, input_tokens=prompt, output_tokens=output, dollars=microdollars / 1e6)
+        tokens = Tokens(input=fresh, output=output, cache_read=cached, cache_write=written)
+        return usage_of(tokens, price or Price(input=0, output=0), batch=False)
 
 
 def _object(data: bytes) -> dict[str, Any]:

@@ -69,7 +69,12 @@ def _attempt(order: Order, out: Path) -> Verdict:
     setup = attrs.evolve(setup, condition=slot.condition, repeat=slot.repeat)
     kind, options = campaign.agent(slot.agent)
     worker = qassay.load("agents", kind, options=options)
-    terms = Terms(minutes=campaign.minutes, network=campaign.network, max_dollars=order.max_dollars)
+    terms = Terms(
+        minutes=campaign.minutes,
+        network=campaign.network,
+        max_dollars=order.max_dollars,
+        private=(order.folder,),
+    )
     return attempt(setup, worker, terms, agent=slot.agent, backend=campaign.backend, out=out)
 
 

@@ -10,8 +10,8 @@ agents:
   #   effort: high
   # mine:
   #   kind: command
-  #   command: python /path/to/agent.py
-  #   read_only: [/path/to/agent.py]
+  #   command: python agent.py
+  #   copy: [agent.py]       # into its work folder; the rest of your files are hidden
 
 tasks: [t1-basic, drifted-t1]  # names, or patterns; "*" is all of `qassay tasks`
 repeats: 3

@@ -89,8 +89,9 @@ def caveats(trials: Sequence[StoredTrial]) -> list[str]:
     """What a reader of these trials' statistics should know."""
     counted = [trial for trial in trials if trial.counts]
     marks = {
-        "ran with no sandbox": [t for t in counted if t.verdict.isolation in ("none", "process")],
-        "ran with an open network": [t for t in counted if t.verdict.network != "limited"],
+        "ran with no sandbox": [t for t in counted if t.verdict.isolation == "none"],
+        "ran with an open network": [t for t in counted if t.verdict.network == "open"],
+        "could reach any host on some ports": [t for t in counted if t.verdict.network == "ports"],
         "met an instance from a chosen seed": [t for t in counted if t.verdict.seed is not None],
         "were reclassified by a review": [t for t in counted if t.outcome != t.verdict.outcome],
         "were quarantined, and do not count": [t for t in trials if t.outcome == "infrastructure"],
