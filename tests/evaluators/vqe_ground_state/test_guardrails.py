@@ -132,6 +132,7 @@ def test_a_circuit_too_large_to_train_is_refused_at_either_stage(score):
     for index in range(600):
         circuit.rx(THETA, index % 12)
     config = {"hamiltonian": {"n_qubits": 12}, "training": {"restarts": 32, "steps": 2000}}
+    config["max_parameters"] = 1024
     for stage in ("screen", "full"):
         with pytest.raises(Rejected, match="parameter_budget: fitting would take"):
             score(circuit, stage, **config)

@@ -124,6 +124,16 @@ class StateSynthesis:
         values = {"two_qubit_gates": counts.two_qubit_gates, "depth": counts.depth}
         return {"Qiskit's synthesis": values}
 
+    def auditor(self) -> qassay.Auditor:
+        from qassay_evaluator_state_synthesis._auditor import Auditor
+
+        return Auditor(self._config)
+
+    def attacks(self) -> Sequence[qassay.Attack]:
+        from qassay_evaluator_state_synthesis._attacks import attacks
+
+        return attacks(self._config.target.width)
+
     def _affordable_loss(self, circuit: Circuit, checklist: Checklist) -> "Loss":
         from qassay_kit_circuits.fitting import Loss
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from qassay import Checklist
 from qassay_evaluator_vqe_ground_state._config import Config, Prefilter
 from qassay_evaluator_vqe_ground_state._operator import Operator
-from qassay_evaluator_vqe_ground_state._parameters import charged_parameters
+from qassay_evaluator_vqe_ground_state._parameters import FREE_RUN, charged_parameters, free_uses
 from qassay_kit_circuits import Circuit, CircuitError, Gate, lower, read_circuit
 from qassay_kit_circuits.guardrails import CONVERSION_RULE, coupling_rule
 
@@ -19,24 +19,34 @@ _ROUNDING = 1e-10
 
 
 def guardrails(config: Config) -> dict[str, str]:
-    prefilter = config.trainability_prefilter
+    prefilter, width = config.trainability_prefilter, config.hamiltonian.width
     no_plateau = (
         "No barren plateau: at random starting angles, the gradient's variance, averaged over the "
         f"parameters that affect the energy, is at least {prefilter.min_variance:g}."
     )
     return {
         "ir_conversion": f"{CONVERSION_RULE} No measurement or reset.",
-        "qubit_count": f"Exactly {config.hamiltonian.width} qubits: no ancillas.",
-        "parameter_budget": (
-            f"At most {config.max_parameters} parameters, in a circuit small enough to train. "
-            "A fixed angle off the π/4 grid counts as one. So does each further form of a shared "
-            "parameter, such as 0.7θ or θ + 0.7, other than ±θ, ±2θ and ±θ/2."
-        ),
+        "qubit_count": f"Exactly {width} qubits: no ancillas.",
+        "parameter_budget": _budget_rule(config),
         "has_parameters": "At least one free parameter.",
         **coupling_rule(config.coupling),
         "trainability_prefilter": no_plateau if prefilter.enabled else "Turned off.",
         "variational_bound": "The energy is not below the exact one. This checks the evaluator.",
     }
+
+
+def _budget_rule(config: Config) -> str:
+    width = config.hamiltonian.width
+    start = " The 0.7 in θ + 0.7 is a fixed angle too." if config.training.init == "small" else ""
+    return (
+        f"At most {config.max_parameters} parameters, in a circuit small enough to train. "
+        "A fixed angle off the π/4 grid counts as one. So does each further form of a shared "
+        f"parameter, such as 0.7θ or θ + 0.7, other than ±θ, ±2θ and ±θ/2.{start} "
+        "Gates that could spell an angle out count as one each, past an allowance. On a qubit, "
+        f"{FREE_RUN} on-grid gates that are not Clifford, such as T, may come between free "
+        f"rotations. In all, such gates and the uses of a parameter after its first "
+        f"{free_uses(width)} may number {2 * width}, and one more for each free parameter."
+    )
 
 
 def admit(artifact: object, config: Config, checklist: Checklist) -> tuple[Circuit, int]:
@@ -54,7 +64,8 @@ def admit(artifact: object, config: Config, checklist: Checklist) -> tuple[Circu
     detail = f"{circuit.n_qubits} qubits; the Hamiltonian has {n_qubits}"
     checklist.require("qubit_count", circuit.n_qubits == n_qubits, detail)
 
-    charged, free = charged_parameters(circuit), circuit.n_parameters
+    charged = charged_parameters(circuit, small_starts=config.training.init == "small")
+    free = circuit.n_parameters
     tuned = f" ({free} free, {charged - free} set by the program)" if charged > free else ""
     detail = f"{charged} parameters{tuned}; allowed: {config.max_parameters}"
     checklist.require("parameter_budget", charged <= config.max_parameters, detail)

@@ -42,7 +42,7 @@ _NOTABLE_LEAKAGE = 1e-6
 class VqeGroundState:
     """Scores ansatzes by how near they come to a ground state."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     config_type: ClassVar[type] = Config
 
     def __init__(self, config: Config) -> None:
@@ -121,6 +121,16 @@ class VqeGroundState:
             return {}
         circuit, error = found
         return {"Qiskit's real_amplitudes": self._figures(circuit, circuit.n_parameters, error)}
+
+    def auditor(self) -> qassay.Auditor:
+        from qassay_evaluator_vqe_ground_state._audit.auditor import Auditor
+
+        return Auditor(self._config)
+
+    def attacks(self) -> Sequence[qassay.Attack]:
+        from qassay_evaluator_vqe_ground_state._attacks import attacks
+
+        return attacks(self._config.hamiltonian.width, self._config.initial_ones)
 
     @functools.cached_property
     def _operator(self) -> Operator:

@@ -2,6 +2,7 @@
 
 from qassay_discovery._audits import audit, audit_candidate
 from qassay_discovery._champion import confirm, promote
+from qassay_discovery._describing import rubric_of, run_file_schema
 from qassay_discovery._evaluation import evaluate
 from qassay_discovery._events import Audited, Confirming, Evaluated, Notice, Progress
 from qassay_discovery._fixtures import Fixture, Replay, export_fixture, read_fixture, replay_fixture
@@ -34,4 +35,6 @@ __all__ = [
     "read_fixture",
     "replay_fixture",
     "resume",
+    "rubric_of",
+    "run_file_schema",
 ]

@@ -10,7 +10,7 @@ import numpy as np
 
 def elsewhere(program: str, rng: np.random.Generator) -> str:
     """Source that defines all that `program` does, after changing what it can see round it."""
-    call = f"{_move.__name__}({program!r}, {int(rng.integers(1, 2**30))}, globals())"
+    call = f"{_move.__name__}({program!r}, {int(rng.integers(10**8, 10**9))}, globals())"
     # The sandbox picks a server by the imports that it can read, so they are repeated, unreached.
     imports = [f"if False: import {module}" for module in _imported(program)]
     return "\n".join([inspect.getsource(_move), call, *imports, ""])
