@@ -63,4 +63,4 @@ def identity(circuit: Circuit) -> str:
     So the order of commuting gates, gates that do nothing and rotations that merge cannot make an
     old circuit look new. Nor can the angles, which may be bound or free.
     """
-    return qassay.digest([circuit.n_qubits, Ansatz(circuit).generators()])
+    return qassay.digest([circuit.n_qubits, Ansatz(circuit).undressed().generators()])

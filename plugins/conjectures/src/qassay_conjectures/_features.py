@@ -65,7 +65,8 @@ class Features:
     @functools.cached_property
     def light_cone_qubits(self) -> int:
         terms = self._terms(self._sizes.structure_qubits)
-        return Landscape(self._ansatz, terms, _CONE_LIMITS).light_cone_qubits
+        forms = {self._ansatz, self._ansatz.undressed()}
+        return min(Landscape(form, terms, _CONE_LIMITS).light_cone_qubits for form in forms)
 
     @property
     def log2_dla_dimension(self) -> float:
@@ -90,10 +91,9 @@ class Features:
         circuit, terms = self._member.circuit(n_qubits), self._terms(n_qubits)
         missed = set(range(n_qubits)) - {qubit for string in terms for qubit, _ in string}
         readouts = terms | {((qubit, "Z"),): 1.0 for qubit in missed}
-        return min(
-            lie_algebra(Ansatz(circuit, strip=strip).generators(readouts)).dimension
-            for strip in (True, False)
-        )
+        stripped = Ansatz(circuit)
+        forms = {stripped, stripped.undressed(), Ansatz(circuit, strip=False)}
+        return min(lie_algebra(form.generators(readouts)).dimension for form in forms)
 
     def _terms(self, n_qubits: int) -> PauliSum:
         """Those that fit."""
