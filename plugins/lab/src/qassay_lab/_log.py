@@ -90,6 +90,19 @@ def read_log(folder: Path) -> list[Entry]:
     return entries
 
 
+def read_so_far(folder: Path) -> tuple[list[Entry], str]:
+    """The entries before the first bad one, and what is wrong with that one, if anything."""
+    entries: list[Entry] = []
+    try:
+        for entry in _chain(folder / LOG_FILE):
+            entries.append(entry)
+    except InputError as error:
+        return entries, error.cause
+    except OSError as error:
+        return entries, f"Cannot read {folder / LOG_FILE}: {error.strerror}."
+    return entries, ""
+
+
 def damaged(folder: Path, number: int, problem: str) -> InputError:
     return InputError(f"Damaged evidence in {folder / LOG_FILE}: entry {number} {problem}.")
 

@@ -1,0 +1,63 @@
+"""What a stored campaign set out to do."""
+
+import fnmatch
+import re
+from pathlib import Path
+
+import attrs
+
+import qassay
+from qassay import InputError, Invalid
+from qassay_lab._campaign.config import Campaign
+from qassay_lab._campaign.store import CAMPAIGN, CAMPAIGN_FILE
+
+_TASK_KEY = "the version of "
+
+
+@attrs.frozen(kw_only=True)
+class CampaignPlan:
+    """Safe to show: it holds no secret, no seed and none of the agents' options."""
+
+    name: str
+    agents: tuple[str, ...]
+    conditions: tuple[str, ...]
+    tasks: tuple[str, ...]
+    repeats: int
+    minutes: float
+    network: str
+    backend: str
+    max_dollars: float | None
+
+    @property
+    def trials(self) -> int:
+        return len(self.agents) * len(self.conditions) * len(self.tasks) * self.repeats
+
+
+def read_plan(folder: str | Path) -> CampaignPlan:
+    """The campaign in a folder, as last run. Its tasks and agents need not be installed."""
+    file = Path(folder) / CAMPAIGN_FILE
+    stored = CAMPAIGN.read(file)
+    try:
+        campaign = qassay.parse(Campaign, stored.config)
+    except Invalid as error:
+        raise InputError(f"{file} is damaged: {error.cause}") from None
+    # A pattern may match other tasks here than where the campaign ran.
+    met = [key.removeprefix(_TASK_KEY) for key in stored.settled if key.startswith(_TASK_KEY)]
+    return CampaignPlan(
+        name=campaign.name or Path(folder).resolve().name,
+        agents=tuple(campaign.agents),
+        conditions=tuple(campaign.named_conditions),
+        tasks=tuple(task for task in met if _is_named(task, campaign)),
+        repeats=campaign.repeats,
+        minutes=campaign.minutes,
+        network=campaign.network,
+        backend=campaign.backend,
+        max_dollars=campaign.max_dollars,
+    )
+
+
+def _is_named(task: str, campaign: Campaign) -> bool:
+    """False for a task that only an earlier run of the campaign had."""
+    tasks = campaign.tasks
+    patterns = re.split(r"[,\s]+", tasks) if isinstance(tasks, str) else tasks
+    return any(p == "all" or fnmatch.fnmatchcase(task.lower(), p.lower()) for p in patterns)

@@ -1,0 +1,108 @@
+"""A trial's log, told as what happened."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+
+import qassay
+from qassay import InputError, Note
+from qassay_lab._log import FORMAT, Entry
+from qassay_lab._records import StoredRecord
+
+
+@attrs.frozen(kw_only=True)
+class LoggedJob:
+    job: str
+    time: str
+    action: str
+    arguments: Mapping[str, Any]
+    cost: Mapping[str, float]
+    clock_s: float
+    record: StoredRecord | None = None
+    """None while the job runs, or if it failed. `TrialFolder.record` loads it."""
+    failure: str = ""
+
+
+@attrs.frozen
+class Event:
+    """A note, a tool's use, an answer, a refusal or a fault."""
+
+    kind: str
+    time: str
+    after_jobs: int
+    text: str
+
+
+@attrs.define(kw_only=True)
+class History:
+    """As much of a trial as can be read. Nothing hidden is here until it has been graded."""
+
+    task: str = ""
+    text: str = ""
+    agent: str = ""
+    backend: str = ""
+    budget: Mapping[str, float] = attrs.Factory(dict)
+    began: str = ""
+    latest: str = ""
+    """The time of the last entry."""
+    closed: bool = False
+    jobs: dict[str, LoggedJob] = attrs.Factory(dict)
+    events: list[Event] = attrs.Factory(list)
+    answer: Any = None
+    """The last that was accepted."""
+    notebook: tuple[Note, ...] = ()
+    """The lab's own entries. They reach the disk with the instance, as does `given`."""
+    given: Mapping[str, Any] = attrs.Factory(dict)
+    hidden: Mapping[str, Any] | None = None
+    """The instance's `device` and `withheld`, and never the secret that they were drawn from."""
+    problems: list[str] = attrs.Factory(list)
+
+
+def history_of(entries: Sequence[Entry], graded: bool) -> History:
+    history = History()
+    for entry in entries:
+        try:
+            _add(history, entry, graded)
+        except (KeyError, TypeError, ValueError, AttributeError, InputError):
+            history.problems.append(
+                f"Entry {entry.number} of the log is in a form that this qassay does not read."
+            )
+            break
+    return history
+
+
+def _add(history: History, entry: Entry, graded: bool) -> None:
+    body, jobs = entry.body, history.jobs
+    history.latest = entry.time
+
+    def event(text: str) -> None:
+        history.events.append(Event(entry.kind, entry.time, len(jobs), text))
+
+    match entry.kind:
+        case "opened":
+            if not body.items() >= FORMAT.items():
+                raise ValueError("another format")
+            history.task, history.text, history.agent = body["task"], body["text"], body["agent"]
+            history.backend, history.budget = body["backend"], body["budget"]
+            history.began = entry.time
+        case "job":
+            jobs[body["job"]] = qassay.from_plain(body | {"time": entry.time}, LoggedJob, "A job")
+        case "record":
+            record = qassay.from_plain(body["record"], StoredRecord, "A record")
+            jobs[body["job"]] = attrs.evolve(jobs[body["job"]], record=record)
+        case "job_failed":
+            jobs[body["job"]] = attrs.evolve(jobs[body["job"]], failure=body["reason"])
+        case "note":
+            event(body["text"])
+        case "tool":
+            event(body["name"])
+        case "refused" | "answer_refused":
+            event(f"{body['tool']}: {body['reason']}")
+        case "answer":
+            history.answer = body["answer"]
+            event("")
+        case "fault":  # the error may quote hidden values
+            event(body["reason"] if graded else "The reason is withheld until grading.")
+        case "closed":
+            history.closed = True
