@@ -15,6 +15,8 @@ from workspace import PUBLISHED, Member, members, published
 
 CLIENT = "qassay-lab-client"
 HOSTS = {"qassay-lab", "qassay-discovery"}
+SHOWN = {("qassay-viewer", "qassay-conjectures")}
+"""The viewer reads the ledger through its owner's public API, if that is installed."""
 
 
 def layer(member: Member) -> int:
@@ -29,6 +31,8 @@ def may_import(member: Member, other: Member) -> bool:
     if other.name not in member.needs or member.name == CLIENT:
         return False
     if "tasks" in member.plugins and {"qtypes", "evaluators"} & other.plugins.keys():
+        return True
+    if (member.name, other.name) in SHOWN:
         return True
     return layer(other) < layer(member) or layer(other) == layer(member) == 2
 

@@ -1,0 +1,1 @@
+"""The viewer: watch a search, read a trial, compare agents."""
