@@ -41,6 +41,13 @@ class Span:
             vector ^= pivot
         return vector
 
+    def orthogonal(self, vector: int) -> int:
+        """The vector, with its bits at the pivots set so that it overlaps the whole span evenly."""
+        for top_bit, pivot in sorted(self._by_top_bit.items()):
+            if (vector & pivot).bit_count() & 1:
+                vector ^= 1 << top_bit - 1
+        return vector
+
     def _spend(self, bits: int) -> None:
         self._work_bits += bits
         if self._work_bits > MAX_WORK_BITS:

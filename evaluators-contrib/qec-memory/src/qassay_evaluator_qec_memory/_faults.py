@@ -1,6 +1,7 @@
 """What a fault at each place would flip, found by walking the circuit backwards."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import attrs
 
@@ -25,8 +26,20 @@ class End:
     flips: Flips
 
 
+@attrs.frozen
+class Meeting:
+    """A two-qubit gate, and what X0, Z0, X1 and Z1 would flip on either side of it."""
+
+    layer: int
+    qubits: tuple[int, ...]
+    before: Sequence[Flips]
+    after: Sequence[Flips]
+
+
 @attrs.define
 class Faults:
+    meetings: list[Meeting] = attrs.Factory(list)
+    """In the order written."""
     preparations: dict[int, End] = attrs.Factory(dict)
     """By qubit, its last reset before its first two-qubit gate."""
     readouts: dict[int, End] = attrs.Factory(dict)
@@ -44,6 +57,24 @@ class Faults:
 def trace(schedule: Schedule) -> Faults:
     """Raises `QecError` if a detector or the observable is random even without noise."""
     return _Walk(schedule).run()
+
+
+def sector(faults: Faults) -> Flips:
+    """The observable, and the detectors that X and Z faults chain to it.
+
+    In a surface code's Z memory these are the Z checks: the X checks never affect the score.
+    """
+    fired = {flips for gate in faults.meetings for flips in (*gate.before, *gate.after)}
+    firing: dict[int, list[Flips]] = defaultdict(list)
+    for flips in fired:
+        for detector in flips:
+            firing[detector].append(flips)
+    found, pending = {OBSERVABLE}, [OBSERVABLE]
+    while pending:
+        new = _NOTHING.union(*firing[pending.pop()]) - found
+        found |= new
+        pending += new
+    return frozenset(found)
 
 
 class _Walk:
@@ -73,20 +104,22 @@ class _Walk:
                     for qubit in reversed(operation.qubits):
                         self._collapse(operation, basis, qubit, index)
                 else:
-                    self._gate(operation)
+                    self._gate(operation, index)
             work += sum(len(x) + len(z) for x, z in self._flips.values())
             if work > MAX_WORK:
                 raise QecError("too many detectors watch each qubit for them to be analysed")
+        self._faults.meetings.reverse()
         return self._faults
 
-    def _gate(self, operation: Operation) -> None:
+    def _gate(self, operation: Operation, layer: int) -> None:
         table = images(operation.name)
-        for qubits in groups(operation):
+        for qubits in reversed(groups(operation)):
             after = [flips for qubit in qubits for flips in self._flips[qubit]]
             before = [combine(after, image) for image in table]
             for place, qubit in enumerate(qubits):
                 self._flips[qubit] = before[2 * place : 2 * place + 2]
             if len(qubits) == 2:
+                self._faults.meetings.append(Meeting(layer, qubits, before, after))
                 self._faults.links.add(_NOTHING.union(*after))
                 self._entangled.update(qubits)
                 self._unprepared.update(qubits)

@@ -8,9 +8,10 @@ import stim
 
 import qassay_kit_qec as qec
 from qassay import Checklist, Stage
-from qassay_evaluator_qec_memory import _storage
+from qassay_evaluator_qec_memory import _shelters, _storage
 from qassay_evaluator_qec_memory._config import MAX_EXACT_DISTANCE, Annotation, Config, Noise
-from qassay_evaluator_qec_memory._faults import Faults, trace
+from qassay_evaluator_qec_memory._faults import Faults, Meeting, trace
+from qassay_evaluator_qec_memory._logical import Logical
 from qassay_kit_qec import QecError
 
 BOUNDED_WORK = 20_000_000
@@ -39,7 +40,13 @@ class Memory:
 
     @functools.cached_property
     def noisy(self) -> stim.Circuit:
-        return qec.add_noise(self.schedule, _noise_model(self._config.noise))
+        exposed = _shelters.exposed(self.schedule, self.shelters)
+        return qec.add_noise(exposed, _noise_model(self._config.noise))
+
+    @functools.cached_property
+    def shelters(self) -> list[Meeting]:
+        # In the other models, no gate is quieter than waiting.
+        return _shelters.find(self._faults) if self._config.noise.model == "uniform" else []
 
     @functools.cached_property
     def decoder(self) -> qec.Decoder:
@@ -54,12 +61,12 @@ class Memory:
         return trace(self.schedule)
 
     @functools.cached_property
-    def _is_carried(self) -> bool:
-        return _storage.is_carried(self.schedule, self._faults)
+    def _logical(self) -> Logical:
+        return Logical(self.schedule, self._faults)
 
     @functools.cached_property
     def _is_given_away(self) -> bool:
-        return not self._is_carried and _storage.is_given_away(self.schedule)
+        return not self._logical.is_carried and _storage.is_given_away(self.schedule)
 
     def parse(self) -> str:
         return f"{self.circuit.num_measurements} measurements"
@@ -113,7 +120,7 @@ class Memory:
         # always fail a later guardrail, which names the cause better.
         if self._is_given_away:
             return f"{layers} layers measure"
-        if not self._is_carried:
+        if not self._logical.is_carried:
             raise QecError(
                 "no logical qubit is carried from preparation to readout: its value is measured "
                 "or reset on the way"
@@ -123,8 +130,12 @@ class Memory:
             return f"{layers} layers measure"
         if rounds is None:
             raise QecError("no chain of detectors joins the data's preparation to its readout")
+        rounds = self._logical.renewals(at_most=rounds)
         if rounds < self.rounds:
             raise QecError(f"rounds in which every check on the data is made: {rounds}; {needed}")
+        layers = _storage.measuring_layers(self.schedule, _storage.stored_layers(self._faults))
+        if layers < self.rounds:
+            raise QecError(f"layers that measure while all the data wait: {layers}; {needed}")
         return "1 round" if rounds == 1 else f"{rounds} rounds"
 
     def decodable(self) -> str:

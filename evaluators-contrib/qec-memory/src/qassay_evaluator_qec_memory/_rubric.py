@@ -17,7 +17,8 @@ def rubric(config: Config) -> Rubric:
             f"one observable. The calls are {calls}. The evaluator inserts {noise.model} noise"
             f"{bias} at p = {noise.p:g} on every gate, reset, measurement and idle qubit, and "
             "decodes with PyMatching. A layer of time ends at each TICK, and wherever a qubit is "
-            "used again. Fitness is the mean over distances of −log10 of the upper 95% bound on "
+            "used again. A two-qubit gate that does no work saves no idle noise. "
+            "Fitness is the mean over distances of −log10 of the upper 95% bound on "
             "the logical error per round. If a fault distance is not verified, fitness loses 1 "
             "and the circuit cannot win."
         ),
@@ -55,7 +56,9 @@ def _guardrails(config: Config) -> dict[str, str]:
         "duration": (
             "The logical qubit is carried from preparation to readout, and nothing between "
             "measures or resets its value. On the way, each check on the data is measured `rounds` "
-            "times, in different layers, with detectors that compare each result with the last."
+            "times, in different layers, with detectors that compare each result with the last. "
+            "A round ends only when all the checks have been made, and the data wait through "
+            "`rounds` layers that measure."
         ),
         "decodable": "Every error splits into parts that fire at most two detectors.",
         "nontrivial_observable": (

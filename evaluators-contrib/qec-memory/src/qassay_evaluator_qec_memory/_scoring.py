@@ -150,6 +150,11 @@ def _notes(points: Sequence[_Point], bounded: bool) -> tuple[str, ...]:
             "there, and all codes this good tie. Raise noise.p or shots.max to tell them apart."
         )
     for memory in (point.memory for point in points):
+        if memory.shelters:
+            notes.append(
+                f"At d = {memory.distance}, idle noise was added to {len(memory.shelters)} of the "
+                "two-qubit gates: they pass on no error that matters, or repeat a pair at once."
+            )
         lightest = memory.fault_bounds.at_most if memory.fault_bounds else None
         if lightest is not None and lightest > memory.distance:
             notes.append(

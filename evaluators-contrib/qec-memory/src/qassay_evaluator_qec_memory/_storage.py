@@ -1,16 +1,15 @@
-"""Whether a logical qubit is really stored, and through how many rounds.
+"""Through how many rounds a logical qubit is stored.
 
-Counting measurements is not enough: they may fall on spare qubits, check nothing, or read the
-logical value itself. So rounds are counted in the detectors that protect the data, and the logical
-value must stay out of every measurement until the readout.
+Counting measurements is not enough: they may fall on spare qubits, or check nothing. So rounds are
+counted in the detectors that protect the data.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
-from qassay_evaluator_qec_memory._algebra import PARTS, Span, combine, groups, mask, preimages
+from qassay_evaluator_qec_memory._algebra import Span, mask
 from qassay_evaluator_qec_memory._faults import OBSERVABLE, End, Faults, Flips
-from qassay_kit_qec import Operation, QecError, Schedule
+from qassay_kit_qec import QecError, Schedule
 
 MAX_LINKED_PAIRS = 100_000_000
 
@@ -25,40 +24,11 @@ def measuring_layers(schedule: Schedule, span: range) -> int:
     return sum(any(op.measures for op in schedule.layers[index].operations) for index in span)
 
 
-def is_carried(schedule: Schedule, faults: Faults) -> bool:
-    """Whether the other logical state could be prepared, and go unnoticed until the readout.
-
-    The unknowns are a flip of each preparation, and the Pauli that each reset or measurement
-    leaves without effect, which stands for the randomness of later results. Some choice of them
-    must flip the observable, but no detector, and nothing that is measured or reset on the way.
-    """
-    unknown = {qubit: 1 << place for place, qubit in enumerate(schedule.qubits)}
-    flipped_by: dict[int, int] = defaultdict(int)
-    for qubit, preparation in faults.preparations.items():
-        for reader in preparation.flips:
-            flipped_by[reader] |= unknown[qubit]
-    observable = flipped_by.pop(OBSERVABLE, 0)
-    silent = Span(flipped_by.values())
-
-    frames = {qubit: [0, 0] for qubit in schedule.qubits}
-    fresh = 1 << len(unknown)
-    for index, layer in enumerate(schedule.layers):
-        for operation in layer.operations:
-            if (basis := operation.basis) is None:
-                _push(frames, operation)
-                continue
-            for qubit in operation.qubits:
-                prepared = faults.preparations[qubit].layer
-                readout = faults.readouts.get(qubit)
-                if index < prepared or (readout and index >= readout.layer):
-                    continue
-                x, z = frames[qubit]
-                silent.add({"X": z, "Y": x ^ z, "Z": x}[basis])
-                frames[qubit] = [fresh if part in PARTS[basis] else 0 for part in (0, 1)]
-                fresh <<= 1
-                if index == prepared:
-                    frames[qubit][1 if basis == "X" else 0] ^= unknown[qubit]
-    return bool(silent.remainder(observable))
+def stored_layers(faults: Faults) -> range:
+    """After the last preparation of a data qubit, up to and with the first readout of one."""
+    prepared = [end.layer for end in _data(faults.preparations.values())]
+    read = [end.layer for end in _data(faults.readouts.values())]
+    return range(max(prepared, default=0) + 1, min(read, default=-1) + 1)
 
 
 def checked_rounds(faults: Faults) -> int | None:
@@ -91,12 +61,17 @@ def checked_rounds(faults: Faults) -> int | None:
 
 
 def _data_detectors(ends: Iterable[End]) -> set[int]:
-    """The detectors that watch data qubits at these preparations or readouts.
+    return {detector for end in _data(ends) for detector in end.flips} - {OBSERVABLE}
+
+
+def _data(ends: Iterable[End]) -> list[End]:
+    """Those of these preparations or readouts that are of data qubits.
 
     A data qubit is one whose flip is part of a set of flips that no detector notices: a logical
     operator or a stabilizer. An ancilla's flip is part of none.
     """
-    fired = [end.flips - {OBSERVABLE} for end in ends]
+    felt = [end for end in ends if end.flips]
+    fired = [end.flips - {OBSERVABLE} for end in felt]
     span, data = Span(), 0
     for place, detectors in enumerate(fired):
         # The low bits record which flips were added up to reach the remainder.
@@ -105,13 +80,4 @@ def _data_detectors(ends: Iterable[End]) -> set[int]:
             span.add(remainder)
         else:
             data |= remainder
-    return {d for place, detectors in enumerate(fired) if data >> place & 1 for d in detectors}
-
-
-def _push(frames: dict[int, list[int]], gate: Operation) -> None:
-    table = preimages(gate.name)
-    for qubits in groups(gate):
-        before = [part for qubit in qubits for part in frames[qubit]]
-        after = [combine(before, sources) for sources in table]
-        for place, qubit in enumerate(qubits):
-            frames[qubit] = after[2 * place : 2 * place + 2]
+    return [end for place, end in enumerate(felt) if data >> place & 1]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 import qassay
-from qassay import Call, Checklist, Rubric, Score, Stage
+from qassay import Attack, Auditor, Call, Checklist, Rubric, Score, Stage
 from qassay_evaluator_qec_memory._config import Config
 from qassay_evaluator_qec_memory._rubric import rubric
 
@@ -17,7 +17,7 @@ __all__ = ["Config", "QecMemory"]
 class QecMemory:
     """Scores memory circuits by their logical error under noise that it inserts."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     config_type: ClassVar[type] = Config
 
     def __init__(self, config: Config) -> None:
@@ -45,6 +45,16 @@ class QecMemory:
         ]
         admit(memories, stage, checklist)
         return score(memories, config, stage, checklist.checks, rng)
+
+    def auditor(self) -> Auditor:
+        from qassay_evaluator_qec_memory._audit.auditor import MemoryAuditor
+
+        return MemoryAuditor(self._config)
+
+    def attacks(self) -> Sequence[Attack]:
+        from qassay_evaluator_qec_memory._attacks import ATTACKS
+
+        return ATTACKS
 
 
 @qassay.hookimpl

@@ -32,7 +32,8 @@ def check_algebra(
     readouts = {n: _readouts(observables[n], n) for n in sizes}
     generators = {n: ansatzes[n].generators(readouts[n]) for n in sizes}
     for n in sizes:
-        if (pieces := _pieces(generators[n], n)) > 1:
+        pieces = max(_pieces(generators[n], n), _hidden_pieces(ansatzes[n], readouts[n]))
+        if pieces > 1:
             detail = f"at {n} qubits, the gates that have any effect leave {pieces} unjoined groups"
             checklist.reject(NAME, f"{detail}; the interaction graph must be connected")
 
@@ -58,11 +59,45 @@ def check_algebra(
 
 
 def _poorest(ansatz: Ansatz, generators: Iterable[PauliString], readouts: PauliSum) -> LieAlgebra:
-    """Stripping one CX of a pair can hide free fermions, so the circuit as written counts too."""
+    """Of three forms with one state.
+
+    Stripping one CX of a pair can hide free fermions, so the circuit as written counts too. And a
+    stabilizer of the state, worked into an axis, can enrich an algebra and join its blocks.
+    """
     algebras = [lie_algebra(generators)]
     if ansatz.stripped:
         algebras.append(lie_algebra(Ansatz(ansatz.circuit, strip=False).generators(readouts)))
+    if (plain := ansatz.undressed()) is not ansatz:
+        axes = plain.generators(readouts)
+        algebra = lie_algebra(axes)
+        # Undressing also takes out an honest symmetry, such as parity, and its copy of the algebra.
+        copies = 2 if _flipped_qubits(axes) < ansatz.circuit.n_qubits else 1
+        algebras.append(attrs.evolve(algebra, dimension=copies * algebra.dimension))
     return min(algebras, key=lambda algebra: algebra.dimension)
+
+
+def _hidden_pieces(ansatz: Ansatz, readouts: PauliSum) -> int:
+    """The groups that only stabilizers in the axes join."""
+    n_qubits = ansatz.circuit.n_qubits
+    if (plain := ansatz.undressed()) is ansatz:
+        return 1
+    if spectators := ansatz.known_qubits:
+        return len(spectators) + 1
+    axes = plain.generators(readouts)
+    # An honest symmetry leaves one qubit of the undressed form on its own.
+    return _pieces(axes, n_qubits) - (n_qubits - _flipped_qubits(axes))
+
+
+def _flipped_qubits(generators: Iterable[PauliString]) -> int:
+    """The rank of the bit flips."""
+    basis: dict[int, int] = {}
+    for string in generators:
+        flip = sum(1 << qubit for qubit, letter in string if letter != "Z")
+        while flip.bit_length() in basis:
+            flip ^= basis[flip.bit_length()]
+        if flip:
+            basis[flip.bit_length()] = flip
+    return len(basis)
 
 
 def _readouts(observable: PauliSum, n_qubits: int) -> PauliSum:

@@ -1,7 +1,7 @@
 """From a scaling study and a cost probe to one number."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import attrs
 import numpy as np
@@ -28,10 +28,19 @@ class Probe:
     light_cone_qubits: int
 
     @classmethod
-    def of(cls, landscape: Landscape, rng: np.random.Generator) -> "Probe":
+    def cheapest(cls, forms: Iterable[Landscape], rng: np.random.Generator) -> "Probe":
+        """Of several ways to write one ansatz, the one that costs least."""
+        seed = int(rng.integers(2**32))
+        probes = [cls.of(landscape, seed) for landscape in forms]
+        # A count that finished outranks a lower bound, which may only have run out of work.
+        cheapest = min(probes, key=lambda probe: (probe.censored, probe.strings))
+        narrowest = min(probe.light_cone_qubits for probe in probes)
+        return attrs.evolve(cheapest, light_cone_qubits=narrowest)
+
+    @classmethod
+    def of(cls, landscape: Landscape, seed: int) -> "Probe":
         """The points share one pass. Random angles cancel no string, so their counts are equal."""
         circuit = landscape.ansatz.circuit
-        seed = int(rng.integers(2**32))
         shape = PROBE_POINTS, circuit.n_parameters
         result = landscape.expectation(np.random.default_rng(seed).uniform(0, math.tau, shape))
         return cls(
@@ -75,10 +84,16 @@ def penalty_bits(study: Study) -> float:
     return min(max(laws.get(study.verdict, max(laws.values())), 0.0), MAX_PENALTY_BITS)
 
 
-def charged_bits(study: Study, landscapes: Iterable[Landscape]) -> float:
-    """Repeating a rotation changes no state, yet reweighs the mean. It may not flatten the fit."""
-    distinct = fit_scaling(Point.of(landscape, distinct=True) for landscape in landscapes)
-    return max(penalty_bits(study), penalty_bits(distinct))
+def charged_bits(*families: Sequence[Landscape]) -> float:
+    """The worst penalty of any of these, each taken with and without its repeated rotations.
+
+    Repeating a rotation changes no state, yet reweighs the mean. It may not flatten the fit.
+    """
+    return max(
+        penalty_bits(fit_scaling(Point.of(landscape, distinct=distinct) for landscape in family))
+        for family in families
+        for distinct in (False, True)
+    )
 
 
 def fitness_terms(study: Study, bits: float, probe: Probe, config: Config) -> dict[str, float]:

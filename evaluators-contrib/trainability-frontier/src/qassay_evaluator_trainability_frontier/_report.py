@@ -6,7 +6,7 @@ import attrs
 
 from qassay import Estimate
 from qassay_evaluator_trainability_frontier._algebra import Member
-from qassay_evaluator_trainability_frontier._fitness import MAX_PENALTY_BITS, Probe
+from qassay_evaluator_trainability_frontier._fitness import MAX_PENALTY_BITS, Probe, penalty_bits
 from qassay_kit_circuits import Circuit, to_qasm
 from qassay_kit_pauli import Landscape, Point, Study
 
@@ -78,7 +78,13 @@ def qasm(circuit: Circuit) -> str:
 
 
 def notes(study: Study, bits: float, probe: Probe) -> tuple[str, ...]:
-    return _trainability_note(study, bits), _cost_note(probe)
+    note = _trainability_note(study, bits)
+    if bits > (own := penalty_bits(study)) + 1e-9:
+        note += (
+            f" These points alone would give {own:.3g}, but the slope is steeper with repeated "
+            "rotations counted once, or with the smaller sizes cut from the largest circuit."
+        )
+    return note, _cost_note(probe)
 
 
 def _trainability_note(study: Study, bits: float) -> str:

@@ -9,11 +9,12 @@ import attrs
 import numpy as np
 
 import qassay
-from qassay import Call, Checklist, Descriptor, Objective, Rubric, Score, Stage
+from qassay import Attack, Auditor, Call, Checklist, Descriptor, Objective, Rubric, Score, Stage
 from qassay_evaluator_trainability_frontier import _fitness, _report
 from qassay_evaluator_trainability_frontier._algebra import check_algebra
 from qassay_evaluator_trainability_frontier._cancel import without_cancelling_pairs
 from qassay_evaluator_trainability_frontier._config import Config
+from qassay_evaluator_trainability_frontier._cut import cut_down
 from qassay_evaluator_trainability_frontier._guardrails import (
     admit,
     check_exactness,
@@ -36,7 +37,7 @@ CAVEAT = (
 class TrainabilityFrontier:
     """Scores ansatzes that stay trainable yet are costly to simulate."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     config_type: ClassVar[type] = Config
 
     def __init__(self, config: Config) -> None:
@@ -57,7 +58,8 @@ class TrainabilityFrontier:
                 f"compute. Fitness is {config.weights.pp_cost:g}·cost − "
                 f"{config.weights.trainability:g}·penalty. The penalty is the upper 95% bound on "
                 "the bits of mean gradient variance lost per doubling of n, from 0 to "
-                f"{_fitness.MAX_PENALTY_BITS:g}. The cost is log10 of the strings that exact Pauli "
+                f"{_fitness.MAX_PENALTY_BITS:g}, and no less than it would be if the smaller sizes "
+                "were cut from the largest. The cost is log10 of the strings that exact Pauli "
                 "propagation holds for the costliest term at the largest size, and at most "
                 "w·log10(2) for a light cone of w qubits. Gate order, padding and dead parameters "
                 f"add nothing to it. Past {config.estimation.max_frontier:,} strings a variance is "
@@ -88,28 +90,35 @@ class TrainabilityFrontier:
         circuits = admit(by_size, config, checklist)
         ansatzes = {n: Ansatz(without_cancelling_pairs(c)) for n, c in circuits.items()}
 
-        def landscape(n: int, stage: Stage = stage) -> Landscape:
-            return Landscape(ansatzes[n], self._observables[n], config.limits(stage))
+        def landscape(ansatz: Ansatz, stage: Stage = stage) -> Landscape:
+            observable = self._observables[ansatz.circuit.n_qubits]
+            return Landscape(ansatz, observable, config.limits(stage))
 
         smallest, *larger = config.scored_sizes(stage)
-        landscapes = [landscape(smallest)]
+        landscapes = [landscape(ansatzes[smallest])]
         if stage == "screen" and not is_settled(landscapes[0].variances):
             # A rejection is final, so the screen's smaller frontier may not be its cause.
-            landscapes = [landscape(smallest, "full")]
+            landscapes = [landscape(ansatzes[smallest], "full")]
         check_variance(landscapes[0].variances, smallest, checklist)
         members = check_algebra(ansatzes, self._observables, checklist)
-        landscapes += map(landscape, larger)
+        landscapes += [landscape(ansatzes[n]) for n in larger]
         study = fit_scaling(map(Point.of, landscapes))
         check_exactness(study.points, checklist)
-        probe = _fitness.Probe.of(landscapes[-1], rng)
+        top = landscapes[-1].ansatz
+        plain = top.undressed()
+        forms = [landscapes[-1]] if plain is top else [landscapes[-1], landscape(plain)]
+        probe = _fitness.Probe.cheapest(forms, rng)
 
-        bits = _fitness.charged_bits(study, landscapes)
+        structure = members[probe.n_qubits].structure
+        cuts = [(cut_down(top, structure, built.ansatz), built) for built in landscapes]
+        relatives = [landscape(cut) if cut else built for cut, built in cuts]
+        bits = _fitness.charged_bits(landscapes, relatives)
         terms = _fitness.fitness_terms(study, bits, probe, config)
         fitness = sum(terms.values())
         hope = max(fitness, _fitness.optimistic_fitness(study, probe, config))
         largest, probe_size = members[probe.n_qubits], max(config.dla_probe_qubits)
         dimension = members[probe_size].algebra.dimension
-        two_qubit_gates = largest.structure.totals["two-qubit gates"]
+        two_qubit_gates = structure.totals["two-qubit gates"]
         target_width = config.estimation.target_width
         return Score(
             fitness=fitness,
@@ -137,6 +146,16 @@ class TrainabilityFrontier:
             },
             exports={"qasm": _report.qasm(circuits[smallest])},
         )
+
+    def auditor(self) -> Auditor:
+        from qassay_evaluator_trainability_frontier._audit.auditor import FrontierAuditor
+
+        return FrontierAuditor(self._config)
+
+    def attacks(self) -> Sequence[Attack]:
+        from qassay_evaluator_trainability_frontier._attacks import ATTACKS
+
+        return ATTACKS
 
 
 @qassay.hookimpl

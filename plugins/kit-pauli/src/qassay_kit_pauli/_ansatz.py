@@ -1,13 +1,14 @@
 """A circuit on |0…0⟩, as Pauli rotations followed by one Clifford."""
 
+import copy
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qassay_kit_circuits import ELEMENTARY, Angle, Circuit, CircuitError, Gate, lower
-from qassay_kit_pauli._bits import axis_of, count_y, string_of
+from qassay_kit_pauli._bits import Z_PART, axis_of, count_y, string_of
 from qassay_kit_pauli._cones import Word
 from qassay_kit_pauli._frame import Frame
 from qassay_kit_pauli._text import MAX_QUBITS, PauliString
@@ -72,6 +73,31 @@ class Ansatz:
         terms = None if observable is None else [axis for axis, _ in self._terms(observable)]
         return tuple(map(string_of, self._word.canonical_axes(terms)))
 
+    @property
+    def known_qubits(self) -> tuple[int, ...]:
+        """Those that end in the same Pauli eigenstate at all angles."""
+        qubits = range(self.circuit.n_qubits)
+        return tuple(q for q in qubits if any(self._frame.image(q, p).is_known for p in "XYZ"))
+
+    def undressed(self) -> "Ansatz":
+        """The same state at all angles, with stabilizers taken out of the rotations' axes.
+
+        A string of Z that commutes with a rotation and all before it fixes the state there, so an
+        axis may be multiplied by it freely. One form is chosen for all such axes. If each has that
+        form already, the ansatz itself is returned.
+        """
+        axes = list(_without_stabilizers(self._axes))
+        if axes == self._axes:
+            return self
+        plain = copy.copy(self)
+        plain.__dict__.pop("_word", None)
+        plain._axes = axes
+        plain._angles = [
+            -angle if (count_y(old) - count_y(new)) & 2 else angle
+            for old, new, angle in zip(self._axes, axes, self._angles, strict=True)
+        ]
+        return plain
+
     @functools.cached_property
     def _word(self) -> Word:
         return Word(self._axes)
@@ -133,6 +159,21 @@ class Ansatz:
         self._axes.append(image.axis)
         self._angles.append(angle if image.sign > 0 else -angle)
         return True
+
+
+def _without_stabilizers(axes: Iterable[int]) -> Iterator[int]:
+    """Each axis with Z on pivots only, and the same overlap with each bit flip made so far."""
+    flips: dict[int, int] = {}
+    for axis in axes:
+        new = axis >> MAX_QUBITS
+        for pivot, flip in flips.items():
+            if new & pivot:
+                new ^= flip
+        if pivot := new & -new:
+            flips = {other: flip ^ new if flip & pivot else flip for other, flip in flips.items()}
+            flips[pivot] = new
+        z = sum(pivot for pivot, flip in flips.items() if (axis & flip).bit_count() & 1)
+        yield axis & ~Z_PART | z
 
 
 def _require_unitary(circuit: Circuit) -> None:
