@@ -90,7 +90,7 @@ class Auditor:
             ones = 1 if target.kind == "w" else width // 2 if target.k is None else target.k
             for qubits in itertools.combinations(range(width), ones):
                 state[sum(2**qubit for qubit in qubits)] = 1
-        return state / math.sqrt(np.vdot(state, state).real)
+        return np.asarray(state / math.sqrt(np.vdot(state, state).real), np.complex128)
 
     def _cost(self, delivered: Delivered) -> int:
         if self._config.cost == "two_qubit_gates":

@@ -16,6 +16,8 @@ def statement(run: Run, exploits: int) -> str:
         f"scored: {run.candidates.get('scored', 0):,}; audited: {audits:,}; "
         f"inconclusive: {doubtful:,}."
     )
+    if screened := run.candidates.get("screened_out", 0):
+        effort += f" The cascade screened out {screened:,} more, which no audit saw."
     if exploits:
         return f"Exploits found: {exploits:,}. {effort} None of them can be the champion."
     if doubtful == audits or run.evaluations <= 1:

@@ -11,6 +11,7 @@ from qiskit.quantum_info import SparsePauliOp
 from qassay_evaluator_vqe_ground_state._hamiltonians import Hamiltonian
 
 Term = tuple[str, tuple[int, ...], float]
+_NEGLIGIBLE = 1e-6
 
 
 @attrs.frozen(eq=False)
@@ -36,18 +37,16 @@ class Spectrum:
 
     def error(self, state: NDArray[np.complex128], penalty: float) -> float:
         """The evaluator chooses the penalty, so the error is at least that inside the sector."""
-        penalised = np.vdot(state, self.penalised(state, penalty)).real
+        penalised = float(np.vdot(state, self.penalised(state, penalty)).real)
         inside = np.where(self.excess == 0, state, 0)
-        weight = np.vdot(inside, inside).real
-        own = np.vdot(inside, self.matrix @ inside).real / weight if weight > 1e-6 else self.highest
-        return max(float(max(penalised, own - self._doubt(weight))) - self.lowest, 0.0)
+        if (weight := float(np.vdot(inside, inside).real)) > _NEGLIGIBLE:
+            own = float(np.vdot(inside, self.matrix @ inside).real) / weight
+        else:  # a state outside the sector is as bad as the worst one in it
+            own = self.highest - _NEGLIGIBLE * (self.highest - self.lowest)
+        return max(penalised - self.lowest, own - self.lowest, 0.0)
 
     def penalised(self, state: NDArray[np.complex128], penalty: float) -> NDArray[np.complex128]:
         return np.asarray(self.matrix @ state + penalty * self.excess**2 * state, np.complex128)
-
-    def _doubt(self, weight: float) -> float:
-        """A state with almost nothing in the sector is charged almost all of the sector's width."""
-        return 0.0 if weight > 1e-6 else 1e-6 * (self.highest - self.lowest)
 
 
 def spectrum_of(hamiltonian: Hamiltonian, particles: int | None) -> Spectrum:

@@ -71,7 +71,7 @@ def show_run(folder: RunFolder, as_json: bool) -> None:
         _show_champion(run, run.champion, seed)
     elif seed is None:
         say("It stopped before the seed was evaluated.", colour="yellow")
-    elif folder.exploit_ids() or run.audits:
+    elif folder.exploit_ids() or folder.red_queen_statement():
         say(
             "No feasible candidate has cleared its audit, so there is no champion.", colour="yellow"
         )

@@ -39,13 +39,14 @@ class Landscape:
         self._operator, self._size = operator, 2**reading.n_qubits
         self._gates: list[tuple[int, int] | NDArray[np.int64]] = []
         """A rotation as its row and 2^qubit; a CX as the permutation that it is."""
-        rotations, permutations = [], {}
+        rotations: list[Any] = []
+        permutations: dict[tuple[int, ...], NDArray[np.int64]] = {}
         for step in circuit.data:
             wires = tuple(circuit.find_bit(qubit).index for qubit in step.qubits)
             if step.name == "cx":
                 if wires not in permutations:
-                    index = np.arange(self._size)
-                    permutations[wires] = index ^ ((index >> wires[0] & 1) << wires[1])
+                    states = np.arange(self._size)
+                    permutations[wires] = states ^ ((states >> wires[0] & 1) << wires[1])
                 self._gates.append(permutations[wires])
             elif wires:
                 self._gates.append((len(rotations), 2 ** wires[0]))

@@ -1,0 +1,5 @@
+def build(size):
+    # EVOLVE-BLOCK-START
+    numbers = [1] * size
+    # EVOLVE-BLOCK-END
+    return list(numbers)
