@@ -22,6 +22,7 @@ lint: .venv/.dev
 	$(BIN)/python tools/lint_imports.py
 
 test: lint
+	$(BIN)/python -m compileall -q $(MEMBERS:=/src)  # or each process that a test starts may do it
 	$(PYTEST) -m "not install and not tools"
 
 test-install: .venv/.dev

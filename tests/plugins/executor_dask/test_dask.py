@@ -66,7 +66,8 @@ CAMPAIGN = {
 }
 
 
-@pytest.mark.parametrize("shared", [True, pytest.param(False, marks=pytest.mark.tools)])
+@pytest.mark.tools
+@pytest.mark.parametrize("shared", [True, False])
 def test_a_campaign_that_loses_a_worker_ends_as_it_does_locally(cli, start_cluster, shared):
     far = cli.folder / "far"
     far.mkdir()
@@ -92,6 +93,7 @@ def history(folder):
     ]
 
 
+@pytest.mark.tools
 def test_a_search_that_loses_a_worker_ends_as_it_does_locally(cli, start_cluster):
     cluster = start_cluster()
     search = ["discover", "w-state", "--seed", 4, "--set", "mutator.llm_share=0"]

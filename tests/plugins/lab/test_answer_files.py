@@ -43,6 +43,12 @@ def test_no_path_leads_out_of_the_work_folder(trial, tmp_path):
         submit(trial, "hard")
 
 
+def chain_of_links(path):
+    for number in range(1200):
+        path.symlink_to(f"link-{number}")
+        path = path.with_name(f"link-{number}")
+
+
 @pytest.mark.parametrize(
     ("make", "reason"),
     [
@@ -50,13 +56,25 @@ def test_no_path_leads_out_of_the_work_folder(trial, tmp_path):
         (os.mkfifo, "ordinary file"),
         (os.mkdir, "ordinary file"),
         (lambda path: path.symlink_to(path), "symbolic links"),
+        (chain_of_links, "links|No such file"),
         (lambda path: path.write_bytes(b"\x93NUMPY\xff"), "as JSON"),
         (lambda path: path.write_text("[" * 1_000_000), "as JSON"),
         (lambda path: path.write_text('{"value": ' + "9" * 100_000 + "}"), "as JSON"),
         (lambda path: path.write_text('{"value": NaN}'), "value: got nan"),
         (lambda path: path.touch() or os.truncate(path, 2**40), "over the limit of 8 MiB"),
     ],
-    ids=["absent", "pipe", "folder", "loop", "binary", "deep", "digits", "nan", "terabyte"],
+    ids=[
+        "absent",
+        "pipe",
+        "folder",
+        "loop",
+        "chain",
+        "binary",
+        "deep",
+        "digits",
+        "nan",
+        "terabyte",
+    ],
 )
 def test_a_bad_file_is_refused_with_the_reason(tmp_path, make, reason):
     with open_trial("coin-bias", out=tmp_path) as trial:

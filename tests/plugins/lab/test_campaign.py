@@ -1,9 +1,11 @@
 import json
 import os
+import shutil
 import signal
 import time
 from collections import Counter
 
+import psutil
 import pytest
 
 import qassay
@@ -142,13 +144,39 @@ def test_a_review_is_kept_beside_the_verdict_and_a_quarantined_trial_is_replaced
     assert (agent["passed"], agent["trials"]) == (1, 2)
 
 
-def test_a_verdict_that_an_agent_writes_is_not_read(cli, campaign):
+def test_the_death_of_one_worker_costs_no_other_its_trial(cli, campaign):
+    file = campaign(agents={"a": {"kind": "tosser", "wait_s": 4}}, repeats=3, workers=3)
+    process = cli.start("bench", file)
+    while len(list(cli.folder.rglob("seen.json"))) < 3:
+        time.sleep(0.02)
+    children = psutil.Process(process.pid).children()
+    [child for child in children if "spawn_main" in " ".join(child.cmdline())][-1].kill()
+    assert process.communicate()[1].count("infrastructure") <= 1
+    assert (process.returncode, len(trials_of(cli))) == (0, 3)
+
+
+def test_an_edited_agent_or_another_secret_is_refused(cli, campaign):
+    script = cli.folder / "agent.py"
+    script.write_text("import nothing_of_the_kind")
+    file = campaign(agents={"command": {"command": "python agent.py", "copy": ["agent.py"]}})
+    assert "No module named" in cli("bench", file, "--set", "repeats=1").stderr
+    script.write_text("")
+    assert "the files of command" in cli("bench", file, code=2).stderr
+
+    secret = cli.folder / "campaigns/study/secret.json"
+    secret.write_text(json.dumps(json.loads(secret.read_text()) | {"secret": "0" * 32}))
+    assert "the secret in secret.json" in cli("bench", campaign(), code=2).stderr
+
+
+def test_a_trial_counts_once_whatever_is_copied_or_written_by_its_agent(cli, campaign):
     cli("bench", campaign(repeats=1))
     (trial,) = trials_of(cli)
     for name in ("verdict.json", "evidence.jsonl"):
         folder = trial.verdict.directory
         (folder / "work" / name).write_bytes((folder / name).read_bytes())
     assert len(trials_of(cli)) == 1
+    shutil.copytree(cli.folder / "campaigns", cli.folder / "backup")
+    assert [trial.counts for trial in read_trials(cli.folder)] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -157,6 +185,7 @@ def test_a_verdict_that_an_agent_writes_is_not_read(cli, campaign):
         ({"repeat": 2}, 2, "Did you mean repeats?"),
         ({"agents": {"../a": None}}, 2, "cannot name a folder"),
         ({"agents": {"a": {"kind": "tosser", "shot": 1}}}, 2, "line 4: agents.a.shot: unknown key"),
+        ({"agents": {"mine": {"command": "true"}}}, 2, "agents.mine: needs a `kind`"),
         ({"agents": ["referense"]}, 3, "Did you mean reference?"),
         ({"tasks": ["coin-bais"]}, 3, "Did you mean coin-bias"),
         ({"conditions": {"free": {"budget_scale": 0}}}, 2, "budget_scale: 0.0 is out of range"),

@@ -23,6 +23,9 @@ SAVED = {
     "bob;r;no_submission;;\nb, c;p;science\n",
     "tabs": "agent\ttask\toutcome\tmetric\tdirection\nann\tr\tpass\t1,5\tmin\n"
     "bob\tr\tno_submission\t-\tmin\nb, c\tp\tscience\t\t\n",
+    "R": '"","agent","task","outcome","metric","direction","repeat","category"\n'
+    '"1","ann","r","pass",1.5,"min",NA,NA\n"2","bob","r","no_submission",NA,"min",NA,NA\n'
+    '"3","b, c","p","science",NA,NA,NA,NA\n',
     "by hand": ", Outcome, Task, AGENT, Direction, Metric, Note\n, PASS, r, ann , Min, 15e-1, ok\n"
     ', No submission, R, bob, , NA,\n, Science, p, "b, c",,,,,\n',
 }
@@ -49,9 +52,10 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, way):
         ("x,r,pass,,min", "line 5: a trial that passes a race's gate needs a metric"),
         ("x,r,pass,1,max", "line 5: r has both directions"),
         ("x,s,pass,1,", "line 5: a metric needs a direction"),
-        ('x,r,pass,"1,234",min', "may mark decimals or thousands"),
+        ('x,r,pass,"1,234",min', "may be for decimals or thousands"),
         ("x,r,pass,1,5,min", "line 5: it has 6 cells, and the header has 5"),
         ("x,r,pass,inf,min", "is not a number"),
+        ('x,p,pass,,"oops\ny,p,pass,,', "unexpected end of data"),
         (",r,pass,1,min", "the agent is blank"),
         ('"x,r,pass,1,min\n' + "y" * 200_000, "field larger than field limit"),
     ],
@@ -67,6 +71,13 @@ def test_a_file_with_no_header_or_in_another_encoding_is_told_why(read):
         read("model,task,outcome\n")
     with pytest.raises(qassay.InputError, match="not UTF-8"):
         read(CLEAN, "utf-16")
+
+
+def test_numbers_mean_the_same_in_every_row_or_are_refused(read):
+    first, second = read("agent,task,outcome,instance\na,p,pass,1\nb,p,pass,1.0\n")
+    assert first.instance == second.instance
+    with pytest.raises(qassay.InputError, match="decimals or thousands"):
+        read("agent;task;outcome;metric;direction\na;r;pass;1.200;min\nb;r;pass;950;min\n")
 
 
 def test_an_installed_task_brings_its_category_and_layers(read):

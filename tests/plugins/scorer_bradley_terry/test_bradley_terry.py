@@ -85,5 +85,6 @@ def test_an_agent_with_no_comparison_is_named_and_not_rated():
     ranking = rank(trials)
     assert list(ranking.agents) == ["a", "b"]
     assert ranking.notes[0].endswith("c.")
+    assert "no width" in ranking.notes[1]
     with pytest.raises(qassay.InputError, match="No two trials"):
         rank([trial("r", "a", None), trial("r", "b", None)])

@@ -80,6 +80,12 @@ def test_the_comparison_is_a_paired_t_test_over_tasks_on_the_instances_that_both
     assert power == pytest.approx(0.8, abs=0.03)
 
 
+def test_two_tasks_won_once_each_do_not_tell_agents_apart():
+    comparison = scorer().compare(trials("a", [[1], [1]]) + trials("b", [[0], [0]]), "a", "b")
+    assert comparison.difference.low < 0
+    assert comparison.detectable == 1
+
+
 def test_equal_agents_are_told_apart_about_one_time_in_twenty():
     rng = np.random.default_rng(3)
     apart = 0

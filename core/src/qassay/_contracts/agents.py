@@ -46,6 +46,8 @@ class AgentReport:
 
 
 class Agent(Protocol):
+    """May have a `fingerprint`: text that changes with its files, which a campaign holds it to."""
+
     def work(self, assignment: Assignment) -> AgentReport:
         """Run to the end or the time limit. An exception quarantines the trial."""
 

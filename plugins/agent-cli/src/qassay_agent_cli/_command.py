@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from qassay import Agent, AgentReport, Assignment, Invalid, Usage, hookimpl, parse, setting
+from qassay import Agent, AgentReport, Assignment, Invalid, Usage, digest, hookimpl, parse, setting
 from qassay_agent_cli._gateway.server import Gateway
 from qassay_agent_cli._gateway.upstream import Upstream
 from qassay_agent_cli._options import Options, absolute
@@ -66,6 +66,10 @@ class Command:
         self._upstream = None
         if provider := options.provider:
             self._upstream = Upstream.find(provider, options.model, options.base_url, options.price)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest([digest(file.read_bytes()) for file in self._copied])[:12]
 
     def work(self, assignment: Assignment) -> AgentReport:
         options = self._options

@@ -43,6 +43,8 @@ class DaskExecutor(Executor):
         self._client = self._connect(options, workers)
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        if self._client.status != "running":
+            raise BrokenExecutor("the scheduler has gone")
         # Inside a partial, Dask does not search the arguments for keys and tasks of its own.
         call = functools.partial(_run, self._cpu_bound, functools.partial(fn, *args, **kwargs))
         remote = self._client.submit(call, key=f"qassay-{uuid.uuid4().hex}")

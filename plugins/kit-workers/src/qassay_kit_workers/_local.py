@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,6 +24,31 @@ class _LocalExecutor(ProcessPoolExecutor):
         for process in list((self._processes or {}).values()):
             process.kill()
         self.shutdown(cancel_futures=True)
+
+
+class _SeparateWorkers(Executor):
+    """A process for each piece of work in hand, so that the death of one costs no other's."""
+
+    def __init__(self) -> None:
+        self._latest: dict[_LocalExecutor, Future[Any]] = {}
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        pool = next((p for p, latest in self._latest.items() if latest.done()), None) or _pool(1)
+        try:
+            self._latest[pool] = pool.submit(fn, *args, **kwargs)
+        except BrokenExecutor:
+            del self._latest[pool]
+            return self.submit(fn, *args, **kwargs)
+        return self._latest[pool]
+
+    def terminate_workers(self) -> None:
+        for pool in self._latest:
+            pool.terminate_workers()
+
+
+def _pool(count: int) -> _LocalExecutor:
+    with _starting_processes():
+        return _LocalExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
 
 
 @contextmanager
@@ -66,6 +91,4 @@ def qassay_executor(workers: int, options: Mapping[str, Any], cpu_bound: bool) -
         raise InputError(
             f"The local executor takes no {' or '.join(options)}.", "For a cluster: --executor dask"
         )
-    count = min(workers, os.cpu_count() or 1) if cpu_bound else workers
-    with _starting_processes():
-        return _LocalExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
+    return _pool(min(workers, os.cpu_count() or 1)) if cpu_bound else _SeparateWorkers()

@@ -66,9 +66,9 @@ class Workers:
     def submit(self, function: Callable[..., T], *arguments: Any) -> Work[T]:
         try:
             future = self._started().submit(function, *arguments)
-        except BrokenExecutor as error:
-            future = Future()
-            future.set_exception(error)
+        except BrokenExecutor:
+            self.stop()
+            future = self._started().submit(function, *arguments)
         return Work(function, arguments, future)
 
     def result(self, work: Work[T]) -> T:
@@ -98,9 +98,6 @@ class Workers:
                     ended[work] = work.future.result()
                 except (BrokenExecutor, CancelledError):
                     ended[work] = Lost("the worker's process died")
-        if any(isinstance(result, Lost) for result in ended.values()):
-            self.stop()
-            return {work: ended.get(work, Lost("another worker died")) for work in running}
         return ended
 
     def unordered(

@@ -14,6 +14,8 @@ def read_answer(work_folder: Path, name: str) -> object:
             data = stream.read(MAX_ANSWER_BYTES + 1)
     except OSError as error:
         raise Refused(f"Cannot read {name!a}: {error.strerror}.") from None
+    except RecursionError:
+        raise Refused(f"Cannot read {name!a}: it leads through too many links.") from None
     if len(data) > MAX_ANSWER_BYTES:
         raise Refused(f"{name!a} is over the limit of {MAX_ANSWER_BYTES // 2**20} MiB.")
     try:

@@ -103,6 +103,14 @@ def store(verdict: Verdict) -> None:
     VERDICT.write(verdict.directory / VERDICT_FILE, attrs.evolve(verdict, directory=Path()))
 
 
+def stored_verdict(folder: Path) -> Verdict:
+    try:
+        return VERDICT.read(folder / VERDICT_FILE)
+    except qassay.InputError as error:
+        remedy = "Delete it: `qassay grade`, or a campaign's next run, judges the evidence again."
+        raise qassay.InputError(error.cause, error.remedy or remedy) from None
+
+
 def admission(verifier: Verifier, answer: object, evidence: Evidence) -> tuple[Check, ...]:
     """The checks of an admissible answer. Raises `Rejected` for any other."""
     checks = tuple(verifier.admit(answer, evidence))
@@ -114,7 +122,7 @@ def admission(verifier: Verifier, answer: object, evidence: Evidence) -> tuple[C
 def _check_head(folder: Path, entries: list[Entry], head: str | None) -> None:
     heads = {} if head is None else {"the head that you gave": head.lower()}
     if (folder / VERDICT_FILE).exists():
-        heads[VERDICT_FILE] = VERDICT.read(folder / VERDICT_FILE).evidence_head
+        heads[VERDICT_FILE] = stored_verdict(folder).evidence_head
     for source, expected in heads.items():
         if entries[-1].hash != expected:
             raise damaged(folder, len(entries), f"does not match {source}: the log was rewritten")

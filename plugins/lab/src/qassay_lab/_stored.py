@@ -8,8 +8,9 @@ import attrs
 
 import qassay
 from qassay import InputError, Outcome, TrialResult
-from qassay_lab._grading import VERDICT, VERDICT_FILE, Verdict
+from qassay_lab._grading import VERDICT_FILE, Verdict, stored_verdict
 from qassay_lab._log import LOG_FILE
+from qassay_lab._setup import SEALED_FILE
 
 STANDARD = "standard"
 """The condition of a campaign that names none."""
@@ -38,7 +39,7 @@ class StoredTrial:
     """The grader's, which no review changes."""
     reviews: tuple[Review, ...] = ()
     superseded: bool = False
-    """An earlier trial already counts in the same place of a campaign."""
+    """It is a copy of an earlier trial, or one already counts in its place in a campaign."""
 
     @property
     def outcome(self) -> Outcome:
@@ -76,15 +77,17 @@ class StoredTrial:
 def read_trials(folder: str | Path) -> list[StoredTrial]:
     """Every finished trial in or under a folder, on its verdict's word. `grade` verifies one."""
     trials = []
-    filled = set()
+    heads, filled = set(), set()
     for name, subfolders, files in os.walk(folder):
-        if LOG_FILE not in files:
+        if LOG_FILE not in files and not {VERDICT_FILE, SEALED_FILE} <= set(files):
             subfolders[:] = sorted(sub for sub in subfolders if not sub.startswith("."))
             continue
         subfolders.clear()  # an agent may have written anything below here
         if VERDICT_FILE in files:
             trial = _read(Path(name))
             place = Path(name).parent, trial.contestant, trial.verdict.task, trial.verdict.repeat
+            trial = attrs.evolve(trial, superseded=trial.verdict.evidence_head in heads)
+            heads.add(trial.verdict.evidence_head)
             if trial.verdict.repeat and trial.counts:
                 trial = attrs.evolve(trial, superseded=place in filled)
                 filled.add(place)
@@ -114,6 +117,6 @@ def review(folder: str | Path, outcome: Outcome, why: str, source: str) -> Store
 
 
 def _read(folder: Path) -> StoredTrial:
-    verdict = attrs.evolve(VERDICT.read(folder / VERDICT_FILE), directory=folder)
+    verdict = attrs.evolve(stored_verdict(folder), directory=folder)
     reviewed = (folder / REVIEWS_FILE).exists()
     return StoredTrial(verdict, REVIEWS.read(folder / REVIEWS_FILE).reviews if reviewed else ())

@@ -3,6 +3,7 @@
 import csv
 import functools
 import io
+import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -16,8 +17,9 @@ MAX_BYTES = 128 * 2**20
 MAX_TITLE_ROWS = 50
 REQUIRED = ("agent", "task", "outcome")
 COLUMNS = (*REQUIRED, "metric", "direction", "instance", "repeat", "category")
+BLANKS = ("-", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
 SEPARATORS = ",;\t|"
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
 
 
 def read_table(path: str | Path) -> list[TrialResult]:
@@ -45,17 +47,28 @@ def _rows(
     text: str, path: Path, separator: str, header: list[str], header_line: int
 ) -> Iterator[tuple[int, dict[str, str]]]:
     wanted = {name: index for index, name in enumerate(header) if name in COLUMNS}
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        itertools.islice(io.StringIO(text), header_line, None),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
+    )
     try:
         for row in reader:
-            if reader.line_num <= header_line or not "".join(row).strip():
+            if not "".join(row).strip():
                 continue
             if "".join(row[len(header) :]).strip():
                 raise csv.Error(f"it has {len(row)} cells, and the header has {len(header)}")
             row += [""] * (len(header) - len(row))
-            yield reader.line_num, {name: row[index].strip() for name, index in wanted.items()}
+            cells = {name: _cell(name, row[index]) for name, index in wanted.items()}
+            yield header_line + reader.line_num, cells
     except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}.") from None
+        raise InputError(f"{path}, line {header_line + reader.line_num}: {error}.") from None
+
+
+def _cell(column: str, text: str) -> str:
+    cell = text.strip()
+    return "" if column not in REQUIRED and cell.lower() in BLANKS else cell
 
 
 def _header(text: str, path: Path) -> tuple[str, list[str], int]:
@@ -85,9 +98,8 @@ class _Reader:
         metrics = [row.get("metric", "") for row in rows]
         self._has_points = any("." in cell for cell in metrics)
         # Spreadsheets turn to semicolons where the comma marks decimals.
-        self._commas_are_decimal = separator == ";" or any(
-            "," in cell and not _THOUSANDS.fullmatch(cell) for cell in metrics
-        )
+        self._commas_are_decimal = separator == ";" or _surely_decimal(",", metrics)
+        self._points_are_decimal = separator != ";" or _surely_decimal(".", metrics)
 
     def trial(self, cells: dict[str, str]) -> TrialResult:
         agent, task = self._name("agent", cells), self._name("task", cells)
@@ -103,7 +115,7 @@ class _Reader:
             agent=agent,
             task=task,
             outcome=outcome,
-            instance=cells.get("instance", "").casefold(),
+            instance=re.sub(r"^(\d+)[.,]0$", r"\1", cells.get("instance", "").casefold()),
             repeat=_repeat(cells.get("repeat", "")),
             category=cells.get("category", "").lower() or (known.category if known else ""),
             layers=known.layers if known else (),
@@ -129,10 +141,11 @@ class _Reader:
         return self._spellings.setdefault((column, cells[column].casefold()), cells[column])
 
     def _metric(self, cell: str) -> float | None:
-        if cell.lower() in ("", "-", "na", "n/a", "#n/a", "nan", "null", "none"):
+        if not cell:
             return None
-        if "," in cell and (self._has_points or not self._commas_are_decimal):
-            problem = f"the comma in the metric {cell[:40]!a} may mark decimals or thousands"
+        comma_in_doubt = "," in cell and (self._has_points or not self._commas_are_decimal)
+        if comma_in_doubt or ("." in cell and not self._points_are_decimal):
+            problem = f"the mark in the metric {cell[:40]!a} may be for decimals or thousands"
             raise ValueError(f"{problem}; save the column with one decimal mark and no other")
         try:
             value = float(cell.replace(",", "."))
@@ -141,6 +154,10 @@ class _Reader:
         if not math.isfinite(value):
             raise ValueError(f"the metric {cell[:40]!a} is not a number")
         return value
+
+
+def _surely_decimal(mark: str, cells: list[str]) -> bool:
+    return any(mark in cell and not _THOUSANDS.fullmatch(cell) for cell in cells)
 
 
 def _repeat(cell: str) -> int:

@@ -18,6 +18,7 @@ from qassay_lab._log import FORMAT, Log
 from qassay_lab._setup import SEALED, SEALED_FILE, Setup, commitment_to
 
 TIME_LIMIT_MINUTES = 180
+TRANSCRIPT_FILE = "transcript.txt"
 
 
 @attrs.frozen(kw_only=True)
@@ -154,7 +155,7 @@ def attempt(
         assignment = Assignment(
             task=trial.task,
             work_folder=trial.work_folder.absolute(),
-            transcript=trial.folder.absolute() / "transcript.txt",
+            transcript=trial.folder.absolute() / TRANSCRIPT_FILE,
             url=address.url,
             token=address.token,
             time_limit_s=60 * terms.minutes,
@@ -168,6 +169,13 @@ def attempt(
             trial.lab.fault(error)
             trial.report = AgentReport(ending="could not be run")
     return trial.verdict
+
+
+def last_words(folder: Path) -> str:
+    """The end of an agent's output, which is often why it gave no answer."""
+    file = folder / TRANSCRIPT_FILE
+    text = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
+    return text.rstrip().rpartition("\n")[2][:300]
 
 
 def _backend(setup: Setup, name: str) -> Backend | None:

@@ -56,13 +56,17 @@ class BradleyTerry:
         games = {
             agent: {"comparisons": int(n)} for agent, n in zip(agents, weights[0], strict=True)
         }
-        unrated = ", ".join(agent for agent in agents if agent not in rated)
+        notes = []
+        if unrated := ", ".join(agent for agent in agents if agent not in rated):
+            notes.append(f"Not rated, for want of a comparison: {unrated}.")
+        if any(rating.high - rating.low < 1e-6 for rating in rated.values()):
+            notes.append("An interval of no width means only that every resample came out alike.")
         return Ranking(
             agents=dict(sorted(rated.items(), key=lambda entry: -entry[1].value)),
             columns=games,
             breakdowns={"task": by_task},
             details=games,
-            notes=(f"Not rated, for want of a comparison: {unrated}.",) if unrated else (),
+            notes=tuple(notes),
         )
 
 

@@ -26,13 +26,16 @@ def compare(trials: Sequence[TrialResult], first: str, second: str) -> Compariso
     estimate = mean_interval(gaps)
     half, method = estimate.high - estimate.value, "95%, Student's t over the tasks' differences"
     if half < 1e-12:
-        # No spread was seen, yet up to this share of all tasks could differ from those drawn.
-        half, method = 1 - 0.05 ** (1 / len(gaps)), "95%; every task gave the same difference"
+        # No spread was seen, yet up to this share of all tasks could go wholly the other way.
+        unseen = 1 - 0.05 ** (1 / len(gaps))
+        half, method = unseen * (1 + abs(estimate.value)), "95%; every task gave one difference"
+    if unpaired := sum(not pairs for _, pairs in paired):
+        method += f"; on {unpaired} of the tasks they met no instance in common"
     t = student_t95(len(gaps) - 1)
     low, high = max(-1.0, estimate.value - half), min(1.0, estimate.value + half)
     return Comparison(
         difference=Estimate(estimate.value, low, high, method),
-        detectable=half * (t + POWER_Z) / t,
+        detectable=min(1.0, half * (t + POWER_Z) / t),
         tasks=len(gaps),
         pairs=sum(pairs for _, pairs in paired),
     )
@@ -51,7 +54,7 @@ def _gaps(mine: Passes, theirs: Passes) -> tuple[float, int]:
     shared = [(mine[name], theirs[name]) for name in sorted(mine.keys() & theirs.keys())]
     groups = shared or [(_pooled(mine), _pooled(theirs))]
     gap = statistics.fmean(statistics.fmean(a) - statistics.fmean(b) for a, b in groups)
-    return gap, sum(min(len(a), len(b)) for a, b in groups)
+    return gap, sum(min(len(a), len(b)) for a, b in shared)
 
 
 def _pooled(results: Passes) -> list[bool]:

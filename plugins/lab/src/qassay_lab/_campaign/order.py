@@ -2,6 +2,8 @@
 
 import io
 import os
+import shutil
+import stat
 import tempfile
 import time
 import zipfile
@@ -23,6 +25,7 @@ from qassay_lab._trial import Terms, attempt
 
 MAX_WORK_BYTES = 512 * 2**20
 """Of an agent's own files, when they must travel."""
+MAX_DEPTH = 16
 
 
 @attrs.frozen(kw_only=True)
@@ -37,8 +40,12 @@ class Order:
 def carry_out(order: Order) -> bytes | None:
     """Run the trial in its place; or, if that is out of reach, return its folder as a zip file."""
     if not _is_within_reach(order):
-        with tempfile.TemporaryDirectory(prefix="qassay-trial-") as out:
-            return _packed(_attempt(order, Path(out)).directory)
+        out = Path(tempfile.mkdtemp(prefix="qassay-trial-"))
+        try:
+            return _packed(_attempt(order, out).directory)
+        finally:
+            with suppress(RecursionError):  # an agent's folders may nest without end
+                shutil.rmtree(out, ignore_errors=True)
     place = order.slot.folder(order.folder)
     place.mkdir(parents=True, exist_ok=True)
     # A worker of an earlier run may have outlived its campaign, and still be at this trial.
@@ -106,13 +113,10 @@ def _finish_grading(place: Path) -> None:
 
 
 def _packed(trial: Path) -> bytes:
-    """Links stay behind, since they may lead out of the folder."""
     buffer = io.BytesIO()
     room = MAX_WORK_BYTES
     with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
-        for path in sorted(trial.rglob("*")):
-            if path.is_symlink() or not path.is_file():
-                continue
+        for path in _files_in(trial, MAX_DEPTH):
             if path.is_relative_to(trial / WORK_FOLDER):
                 name_is_text = str(path).isprintable()
                 if path.stat().st_size > room or not (name_is_text and os.access(path, os.R_OK)):
@@ -120,3 +124,14 @@ def _packed(trial: Path) -> bytes:
                 room -= path.stat().st_size
             archive.write(path, path.relative_to(trial.parent))
     return buffer.getvalue()
+
+
+def _files_in(folder: Path, depth: int) -> Iterator[Path]:
+    """Links stay behind, since they may lead out of the folder."""
+    with suppress(OSError):
+        for path in sorted(folder.iterdir()):
+            mode = path.lstat().st_mode
+            if stat.S_ISREG(mode):
+                yield path
+            elif stat.S_ISDIR(mode) and depth:
+                yield from _files_in(path, depth - 1)

@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 import qassay
-from qassay import Document, Events, InputError, MissingError, Streams
+from qassay import Document, Events, InputError, Invalid, MissingError, Streams
 from qassay_kit_workers import Lost, Work, Workers
 from qassay_lab._campaign.config import Campaign, Slot
 from qassay_lab._campaign.order import Order, carry_out, unpack
@@ -17,6 +17,7 @@ from qassay_lab._campaign.purse import Purse
 from qassay_lab._campaign.store import CAMPAIGN, CAMPAIGN_FILE, settle
 from qassay_lab._events import Progress
 from qassay_lab._stored import StoredTrial, read_trials
+from qassay_lab._trial import last_words
 
 ATTEMPTS = 3
 """At one trial in one run, while it ends as `infrastructure`."""
@@ -55,14 +56,14 @@ def bench(
     with document.blaming():
         campaign = qassay.parse(Campaign, document.data)
         slots = campaign.slots()
-        _check_plugins(campaign, here=executor == "local")
+        fingerprints = _check_plugins(campaign, here=executor == "local")
     pool = Workers(executor, campaign.workers, executor_options or {}, cpu_bound=False)
     with pool:
         folder.mkdir(parents=True, exist_ok=True)
         with qassay.locked(folder):
             trials = read_trials(folder)
             counted = {_slot_of(trial) for trial in trials if trial.counts}
-            streams = settle(folder, campaign, counted)
+            streams = settle(folder, campaign, fingerprints, counted)
             run = _Run(folder, campaign, streams, pool, Events(observers), len(slots))
             for trial in trials:
                 run.account_for(trial)
@@ -87,18 +88,24 @@ def _read(source: Path, settings: Sequence[str], out: str | Path | None) -> tupl
     return document, Path(source.parent / "campaigns" if out is None else out, name or stem)
 
 
-def _check_plugins(campaign: Campaign, here: bool) -> None:
-    """Find every fault that can be found before a trial is paid for."""
+def _check_plugins(campaign: Campaign, here: bool) -> dict[str, str]:
+    """Find every fault that can be found before a trial is paid for, and each agent's files."""
+    fingerprints = {}
     qassay.find("backends", campaign.backend)
+    kinds = [plugin.name for plugin in qassay.installed("agents")]
     for name in campaign.agents:
         kind, options = campaign.agent(name)
+        if kind == name and options and name.lower() not in kinds:
+            raise Invalid(f"needs a `kind`, one of: {', '.join(kinds)}", "agents", name)
         qassay.find("agents", kind)
         try:
             with qassay.within("agents", name):
-                qassay.load("agents", kind, options=options)
+                agent = qassay.load("agents", kind, options=options)
+            fingerprints[name] = getattr(agent, "fingerprint", "")
         except MissingError:
             if here:  # a cluster's workers may have the program or the key that this machine lacks
                 raise
+    return fingerprints
 
 
 def _slot_of(trial: StoredTrial) -> Slot:
@@ -127,8 +134,8 @@ class _Run:
         self._finished = 0
 
     def account_for(self, trial: StoredTrial) -> None:
-        if (name := str(trial.verdict.directory)) not in self._seen:
-            self._seen.add(name)
+        if trial.verdict.evidence_head not in self._seen:
+            self._seen.add(trial.verdict.evidence_head)
             self._purse.charge(trial.verdict.agent, trial.verdict.usage.dollars)
 
     def complete(self, missing: Sequence[Slot]) -> CampaignResult:
@@ -180,14 +187,17 @@ class _Run:
         if isinstance(result, bytes):
             unpack(result, place)
         trials = read_trials(place)
-        new = [trial for trial in trials if str(trial.verdict.directory) not in self._seen]
+        new = [trial for trial in trials if trial.verdict.evidence_head not in self._seen]
         for trial in new:
             self.account_for(trial)
         what = f"{slot.agent}, {slot.condition}, {slot.task} {slot.repeat}"
         if counted := [trial for trial in trials if trial.counts]:
             self._finished += 1
             self._faults_in_a_row[slot.agent] = 0
-            self._tell(f"{what}: {counted[0].outcome}")
+            verdict, why = counted[0].verdict, ""
+            if verdict.outcome == "no_submission":
+                why = f" ({verdict.ending}) {last_words(verdict.directory)}".rstrip()
+            self._tell(f"{what}: {counted[0].outcome}{why}")
             return
         reason = new[-1].verdict.checks[0].detail if new else getattr(result, "cause", "no verdict")
         self._tell(f"{what}: infrastructure ({reason})")

@@ -25,9 +25,18 @@ class Stored:
 CAMPAIGN = qassay.Format("qassay.campaign", 1, Stored)
 
 
-def settle(folder: Path, campaign: Campaign, counted: set[Slot]) -> Streams:
+def settle(
+    folder: Path, campaign: Campaign, fingerprints: Mapping[str, str], counted: set[Slot]
+) -> Streams:
     """Store the campaign, unless it contradicts trials that count. Returns its secret."""
-    settled = _settings(campaign)
+    if campaign.seed is not None:
+        streams = Streams.from_seed(campaign.seed)
+    elif counted:
+        streams = SECRET.read(folder / SECRET_FILE)
+    else:
+        streams = Streams.fresh()
+    settled = _settings(campaign) | {_SECRET_KEY: streams.branch("name").secret[:12]}
+    settled |= {f"the files of {name}": mark for name, mark in fingerprints.items()}
     if (folder / CAMPAIGN_FILE).exists():
         before = CAMPAIGN.read(folder / CAMPAIGN_FILE).settled
         for key in sorted(_keys_behind(counted) & before.keys() & settled.keys()):
@@ -38,12 +47,6 @@ def settle(folder: Path, campaign: Campaign, counted: set[Slot]) -> Streams:
                     "Put it back, or give a new name to the agent, condition or campaign.",
                 )
         settled = {**before, **settled}
-    if campaign.seed is not None:
-        streams = Streams.from_seed(campaign.seed)
-    elif counted:
-        streams = SECRET.read(folder / SECRET_FILE)
-    else:
-        streams = Streams.fresh()
     SECRET.write(folder / SECRET_FILE, streams)
     (folder / SECRET_FILE).chmod(0o600)
     CAMPAIGN.write(folder / CAMPAIGN_FILE, Stored(qassay.to_plain(campaign), settled))
@@ -51,6 +54,7 @@ def settle(folder: Path, campaign: Campaign, counted: set[Slot]) -> Streams:
 
 
 _SHARED = ("seed", "race_instances", "minutes", "network", "backend")
+_SECRET_KEY = f"the secret in {SECRET_FILE}"
 
 
 def _settings(campaign: Campaign) -> dict[str, Any]:
@@ -66,5 +70,5 @@ def _keys_behind(slots: set[Slot]) -> set[str]:
     keys: set[str] = set()
     for slot in slots:
         keys.update(_SHARED, [f"agents.{slot.agent}", f"conditions.{slot.condition}"])
-        keys.add(f"the version of {slot.task}")
+        keys.update([_SECRET_KEY, f"the version of {slot.task}", f"the files of {slot.agent}"])
     return keys

@@ -13,7 +13,8 @@ agents:
   #   command: python agent.py
   #   copy: [agent.py]       # into its work folder; the rest of your files are hidden
 
-tasks: [t1-basic, drifted-t1]  # names, or patterns; "*" is all of `qassay tasks`
+# Names, or patterns such as "*-race". "*" is all of `qassay tasks`.
+tasks: "*"
 repeats: 3
 minutes: 180                 # the time limit of a trial
 workers: 2                   # trials at a time

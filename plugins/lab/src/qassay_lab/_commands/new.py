@@ -10,6 +10,8 @@ import qassay
 from qassay import InputError, hookimpl
 from qassay.terminal import json_option, say, show_json
 
+QUICK_TASKS = ("drifted-t1", "hamiltonian-learning", "t-count-race")
+
 
 @click.command("campaign")
 @click.argument("name")
@@ -30,7 +32,11 @@ def command(name: str, out: Path, as_json: bool) -> None:
     if file.exists():
         raise InputError(f"{file} would be overwritten.", "Choose another name.")
     out.mkdir(parents=True, exist_ok=True)
-    qassay.write_atomically(file, Path(__file__).with_name("campaign.yaml").read_bytes())
+    text = qassay.read_text(Path(__file__).with_name("campaign.yaml"))
+    installed = {plugin.name for plugin in qassay.installed("tasks")}
+    if tasks := [task for task in QUICK_TASKS if task in installed]:
+        text = text.replace('tasks: "*"', f"tasks: [{', '.join(tasks)}]")
+    qassay.write_atomically(file, text.encode())
     if as_json:
         show_json({"file": file})
     else:

@@ -13,7 +13,7 @@ import click
 from qassay.terminal import say, show_checks, show_json
 from qassay_lab._grading import Verdict
 from qassay_lab._stored import StoredTrial
-from qassay_lab._trial import TIME_LIMIT_MINUTES
+from qassay_lab._trial import TIME_LIMIT_MINUTES, TRANSCRIPT_FILE, last_words
 
 backend_option = click.option(
     "--backend", default="simulator", show_default=True, help="What carries out the jobs."
@@ -79,6 +79,8 @@ def _describe(verdict: Verdict, err: bool) -> None:
         say(f"Spent: {', '.join(spent)}", err=err)
     if verdict.ending != "finished":
         say(f"Ending: {verdict.ending}", err=err)
+    if verdict.outcome == "no_submission" and (words := last_words(verdict.directory)):
+        say(f"The last line of its {TRANSCRIPT_FILE}: {words}", err=err)
     if verdict.seed is not None:
         say(f"Instance: from the chosen seed {verdict.seed}, so it was no secret", err=err)
     say(f"Evidence head: {verdict.evidence_head}", err=err)
@@ -95,6 +97,7 @@ def caveats(trials: Sequence[StoredTrial]) -> list[str]:
         "met an instance from a chosen seed": [t for t in counted if t.verdict.seed is not None],
         "were reclassified by a review": [t for t in counted if t.outcome != t.verdict.outcome],
         "were quarantined, and do not count": [t for t in trials if t.outcome == "infrastructure"],
+        "are copies or spares, and do not count": [t for t in trials if t.superseded],
     }
     notes = []
     for mark, marked in marks.items():
