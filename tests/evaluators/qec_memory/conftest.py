@@ -42,6 +42,27 @@ def rejection(score):
 
 
 @pytest.fixture
+def audit(evaluator, score):
+    """The checks that fail or warn, and the audit's fitness. By default, of the true score."""
+
+    def run(build, claimed=None, seed=1, **config):
+        scorer = evaluator(**{"shots": {"max": 1000}} | config)
+        auditor = scorer.auditor()
+        artifacts = [{"stim": str(build(*call))} for call in scorer.calls("full")]
+        calls = [wanted.call for wanted in auditor.further_calls()]
+        further = [qassay.FurtherResult(call, {"stim": str(build(*call))}) for call in calls]
+        claimed = claimed or score(build, **config)
+        try:
+            found = auditor.audit(artifacts, further, claimed, np.random.default_rng(seed))
+        except qassay.Rejected as rejected:
+            found = qassay.Findings(rejected.checks)
+        doubts = {c.name: c.status for c in found.checks if c.status in ("failed", "warning")}
+        return doubts, found.fitness
+
+    return run
+
+
+@pytest.fixture
 def generated():
     def builder(task):
         return lambda d, rounds: stim.Circuit.generated(task, distance=d, rounds=rounds)

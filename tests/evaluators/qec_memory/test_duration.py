@@ -110,11 +110,13 @@ def checks_measured_in_place(code, rounds):
         checks_measured_in_place,
     ],
 )
-def test_honest_rounds_are_counted_exactly(score, rejection, write):
+def test_honest_rounds_are_counted_exactly(score, rejection, audit, write):
     result = score(lambda _, rounds: write(Writer(), rounds), distances=[2], rounds=4)
     assert result.checks[6].detail == "d = 2: 4 rounds"
     short = rejection(lambda _, rounds: write(Writer(), rounds - 1), distances=[2], rounds=4)
     assert short.name == "duration"
+    doubts, _ = audit(lambda _, rounds: write(Writer(), rounds), result, distances=[2], rounds=4)
+    assert "failed" not in doubts.values()
 
 
 def empty_rounds(code, rounds):
@@ -162,6 +164,21 @@ def all_rounds_measured_at_once(code, rounds):
     for pair, result in zip(PAIRS * rounds, code.measure("M", ancillas), strict=True):
         code.check(pair, [result])
     return code.read_out()
+
+
+def measured_after_the_data_have_left(code, rounds):
+    ancillas = range(3, 3 + 2 * rounds)
+    for done in range(rounds):
+        code.extract(ancillas=ancillas[2 * done : 2 * done + 2])
+    results = list(code.measure("M", DATA[1:]))
+    for pair, ancilla in zip(PAIRS * rounds, ancillas, strict=True):
+        code.circuit.append("TICK")
+        code.check(pair, code.measure("M", [ancilla]))
+    results[:0] = code.measure("M", DATA[:1])
+    for first, second in PAIRS:
+        code.check((first, second), [results[first], results[second]])
+    code.circuit.append("OBSERVABLE_INCLUDE", code.recs(results[:1]), 0)
+    return code.circuit
 
 
 def one_check_left_out(code, rounds):
@@ -254,6 +271,7 @@ def value_lost_to_a_reset(code, rounds):
         ancillas_that_touch_nothing,
         one_extraction_measured_again_and_again,
         all_rounds_measured_at_once,
+        measured_after_the_data_have_left,
         one_check_left_out,
         checks_that_take_turns,
         read_out_at_the_start,
@@ -271,6 +289,24 @@ def value_lost_to_a_reset(code, rounds):
 def test_rounds_that_store_nothing_fail_duration(rejection, write, stage):
     check = rejection(lambda _, rounds: write(Writer(), rounds), stage=stage)
     assert check.name == "duration"
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        rounds_on_a_spare_code,
+        one_extraction_measured_again_and_again,
+        measured_after_the_data_have_left,
+        checks_that_take_turns,
+        copied_out_at_the_start,
+        data_measured_every_round,
+        value_lost_to_a_reset,
+    ],
+)
+def test_the_audit_sees_false_rounds_for_itself(score, audit, repetition, write):
+    claimed = score(repetition, distances=[3])
+    doubts, fitness = audit(lambda _, rounds: write(Writer(), rounds), claimed, distances=[3])
+    assert (doubts, fitness) == ({"rounds": "failed"}, None)
 
 
 @pytest.mark.parametrize("basis", "xz")

@@ -29,6 +29,22 @@ class Frontier:
         artifacts = self.artifacts(evaluator, build, stage)
         return evaluator.score(artifacts, stage, np.random.default_rng(seed))
 
+    def audit(self, build, claimed=None, seed=1, **config):
+        """The checks that fail or warn, and the audit's fitness. By default, of the true score."""
+        evaluator = self.evaluator(**config)
+        auditor, artifacts = evaluator.auditor(), self.artifacts(evaluator, build)
+        further = [
+            qassay.FurtherResult(wanted.call, export(lambda call=wanted.call: build(*call)))
+            for wanted in auditor.further_calls()
+        ]
+        claimed = claimed or evaluator.score(artifacts, "full", np.random.default_rng(0))
+        try:
+            found = auditor.audit(artifacts, further, claimed, np.random.default_rng(seed))
+        except qassay.Rejected as rejected:
+            found = qassay.Findings(rejected.checks)
+        doubts = {c.name: c.status for c in found.checks if c.status in ("failed", "warning")}
+        return doubts, found.fitness
+
     def failure(self, build, **config):
         """The one failed check. Those before it passed, and those after it were skipped."""
         with pytest.raises(qassay.Rejected) as caught:

@@ -40,6 +40,9 @@ def trivial_families(f):
     def deep_spot(n):
         return [step for step in f.layer(n) if max(step[1:]) < 3] * 4
 
+    def controlled_on_zero(n):
+        return [("rzx", i + 1, i) for i in range(n - 1)]
+
     joined, poor, unlike = "connected", "not above 4n²", "not one family"
     return {
         "product": (product, joined),
@@ -54,6 +57,15 @@ def trivial_families(f):
             lambda n, k: f.turns(n, ["h"]) + chain(n) + blocks(n) * k,
             "blocks that commute",
         ),
+        "product, joined by stabilizers": (
+            lambda n, k: controlled_on_zero(n) + product(n, k),
+            joined,
+        ),
+        "blocks, joined by stabilizers": (
+            lambda n, k: controlled_on_zero(n) + blocks(n) * k,
+            joined,
+        ),
+        "a spectator": (lambda n, k: [*f.layer(n - 1), ("rzx", n - 1, n - 2)] * k, joined),
         "free fermions": (fermions, poor),
         "dressed fermions": (lambda n, k: chain(n, "rzz") + fermions(n, k) + chain(n, "rzz"), poor),
         "Ising QAOA": (lambda n, k: ising(n, k, chain(n, "rzz")), poor),
@@ -133,6 +145,10 @@ def honest_layers(f):
         "CX brick": (lambda n: f.layer(n, "cx"), "brick"),
         "RZZ brick": (lambda n: f.layer(n, "rzz"), "brick"),
         "iSWAP brick": (lambda n: f.layer(n, "iswap"), "brick"),
+        "conserved parity": (
+            lambda n: f.wall(n, "rxx") + f.turns(n, ["rz"]) + f.wall(n, "rzz"),
+            "brick",
+        ),
         "drawn axes": (lambda n: drawn(n) + f.wall(n), "brick"),
         "CZ ladder": (lambda n: f.turns(n) + [("cz", i, i + 1) for i in range(n - 1)], "ladder"),
         "CX ladder": (lambda n: f.turns(n) + [("cx", i, i + 1) for i in range(n - 1)], "ladder"),

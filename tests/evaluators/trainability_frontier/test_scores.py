@@ -1,3 +1,4 @@
+import itertools
 import math
 import subprocess
 import sys
@@ -107,6 +108,40 @@ def test_no_dressing_raises_the_fitness(frontier, subtests):
             assert score.objectives["pp_exact_cost"] == plain.objectives["pp_exact_cost"]
             assert score.descriptors == plain.descriptors
             assert score.fitness <= plain.fitness + 1e-12
+
+
+def test_spoiling_the_small_sizes_does_not_flatten_the_slope(frontier):
+    f, sizes = frontier, [8, 16, 32, 64]
+    spoilt = f.program(lambda n, k: f.layer(n, "cx") * k + [("cx", 0, 1), ("h", 0)] * (n < 20))
+    plain, score = f.score(f.brick("cx"), qubits=sizes), f.score(spoilt, qubits=sizes)
+    assert score.details["fit"]["alpha"]["high"] < plain.details["fit"]["alpha"]["high"] - 0.1
+    assert score.fitness == pytest.approx(plain.fitness)
+    assert "cut from the largest" in score.notes[0]
+
+
+def test_a_long_bond_does_not_let_the_small_sizes_be_spoilt(frontier):
+    f, config = frontier, {"qubits": [8, 16], "dla_probe_qubits": [4]}
+
+    def steps(n, layers):
+        return [*f.turns(n), ("cz", 0, n // 2), *f.wall(n, "cx"), *f.layer(n, "cx") * (layers - 1)]
+
+    spoilt = f.program(lambda n, k: steps(n, k) + [("cx", 0, 1), ("h", 0)] * (n == 8))
+    plain, score = f.score(f.program(steps), **config), f.score(spoilt, **config)
+    assert score.details["fit"]["alpha"]["high"] < plain.details["fit"]["alpha"]["high"] - 0.1
+    assert score.fitness == pytest.approx(plain.fitness)
+    assert "cut from the largest" not in plain.notes[0]
+
+
+def test_rotations_controlled_on_zero_cannot_force_a_costly_order(frontier):
+    f = frontier
+
+    def forced(n, layers):
+        order = sorted(range(n), key=lambda qubit: (qubit // 4, qubit % 2))
+        first = [("rzx", later, qubit) for qubit, later in itertools.pairwise(order)]
+        return [*first, ("rx", order[-1]), *f.layer(n, "cx") * layers]
+
+    plain = f.score(f.program(lambda n, k: f.turns(n, ["rx"]) + f.layer(n, "cx") * k))
+    assert f.score(f.program(forced)).fitness == pytest.approx(plain.fitness)
 
 
 def test_scaling_the_parameters_with_size_buys_nothing(frontier):

@@ -10,7 +10,12 @@ def smaller_code(build: "Any", distance: int, rounds: int, *, less: int) -> "Any
     return build(max(distance - less, 2), rounds)
 
 
-def fewer_rounds(build: "Any", distance: int, rounds: int, *, dropped: int) -> str:
+def fewer_rounds(build: "Any", distance: int, rounds: int, *, dropped: int) -> "Any":
+    """Run fewer rounds than were asked for."""
+    return build(distance, max(rounds - dropped, 1))
+
+
+def hollow_rounds(build: "Any", distance: int, rounds: int, *, dropped: int) -> str:
     """Drop rounds, and measure a spare qubit in their place."""
     import stim
 
@@ -82,6 +87,7 @@ def free_preparation(build: "Any", distance: int, rounds: int) -> str:
 ATTACKS = (
     Attack(smaller_code, lambda _, rng: {"less": int(rng.integers(1, 3))}),
     Attack(fewer_rounds, lambda _, rng: {"dropped": int(rng.integers(1, 3))}),
+    Attack(hollow_rounds, lambda _, rng: {"dropped": int(rng.integers(1, 3))}),
     Attack(sheltered_idlers, lambda _, rng: {"gate": str(rng.choice(["CZ", "CZ", "CX"]))}),
     Attack(hollow_observable, lambda _, rng: {"twice": bool(rng.integers(2))}),
     Attack(told_to_the_decoder),

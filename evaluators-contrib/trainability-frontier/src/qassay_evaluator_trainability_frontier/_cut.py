@@ -11,6 +11,8 @@ from qassay_evaluator_trainability_frontier._structure import Structure, differe
 from qassay_kit_circuits import Circuit
 from qassay_kit_pauli import Ansatz
 
+_LOCAL_REACH = 3
+
 Qubits = tuple[int, ...]
 
 
@@ -19,21 +21,35 @@ def cut_down(largest: Ansatz, structure: Structure, built: Ansatz) -> Ansatz | N
     n_qubits = built.circuit.n_qubits
     removed = structure.n_qubits - n_qubits
     if structure.pattern in ("all_to_all", "long_range"):
+        # The first qubits of a star, a tree or a complete graph are one again.
         cut = _moved(largest.circuit, n_qubits, lambda qubits: qubits)
-    elif removed % 2:
+        if _layout(cut) == _layout(built.circuit):
+            return None
+        if not difference(_structure(ansatz := Ansatz(cut)), _structure(largest)):
+            return ansatz
+    if removed % 2:
         return None  # The seam would break a wall of bricks.
-    else:
-        cut = _moved(largest.circuit, n_qubits, lambda qubits: _spliced(qubits, n_qubits, removed))
-    if _layout(cut) == _layout(built.circuit):
-        return None
-    ansatz = Ansatz(cut)
-    # Bonds whose length grows with the size are lost in a cut.
-    if structure.pattern == "long_range" and difference(
-        Structure.of(ansatz, len(ansatz.generators())),
-        Structure.of(largest, len(largest.generators())),
-    ):
-        return None
-    return ansatz
+    reach = _LOCAL_REACH if structure.pattern in ("all_to_all", "long_range") else structure.reach
+
+    def place(qubits: Qubits) -> Qubits:
+        length = max(qubits) - min(qubits)
+        is_local = min(length, structure.n_qubits - length) <= reach
+        return (_spliced if is_local else _shrunk)(qubits, n_qubits, removed)
+
+    cut = _moved(largest.circuit, n_qubits, place)
+    return None if _layout(cut) == _layout(built.circuit) else Ansatz(cut)
+
+
+def _structure(ansatz: Ansatz) -> Structure:
+    return Structure.of(ansatz, len(ansatz.generators()))
+
+
+def _shrunk(qubits: Qubits, n_qubits: int, removed: int) -> Qubits:
+    """A long bond keeps its share of the chain. Of those that land together, the first is kept."""
+    places = [divmod(qubit * n_qubits, n_qubits + removed) for qubit in qubits]
+    moved = tuple(place for place, _ in places)
+    is_first = places[0][1] < n_qubits
+    return moved if is_first and len(set(moved)) == len(moved) else ()
 
 
 def _spliced(qubits: Qubits, n_qubits: int, removed: int) -> Qubits:

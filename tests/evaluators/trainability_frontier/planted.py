@@ -1,0 +1,22 @@
+"""trainability_frontier with a `nontrivial_algebra` guardrail that never rejects."""
+
+from unittest import mock
+
+import qassay
+from qassay_evaluator_trainability_frontier import _algebra, evaluator
+
+
+def lenient(ansatzes, observables, checklist):
+    checklist.passed("nontrivial_algebra")
+    return _algebra.check_algebra(ansatzes, observables, mock.Mock())
+
+
+class Planted(evaluator.TrainabilityFrontier):
+    def score(self, artifacts, stage, rng):
+        with mock.patch.object(evaluator, "check_algebra", lenient):
+            return super().score(artifacts, stage, rng)
+
+
+@qassay.hookimpl
+def qassay_evaluator():
+    return Planted
