@@ -54,6 +54,7 @@ def large_campaign(folder):
                     "outcome": "pass" if passed else failure,
                     "category": CATEGORIES[task % len(CATEGORIES)],
                     "condition": "standard",
+                    "evidence_head": f"{agent} {task} {repeat}",
                     "race": {"metric": "cost", "direction": "min"} if task >= TASKS else None,
                     "metrics": {"cost": metric | {"method": "exact"}},
                     "usage": {"calls": 40, "dollars": rng.random() * 1.3 ** (agent % 11)},

@@ -19,7 +19,7 @@ _MARKS: dict[str, Kind] = {
     "run.json": "run",
     "campaign.json": "campaign",
 }
-_REMAINS = ("verdict.json", "work", "candidates", "champion.py")
+_REMAINS = ("verdict.json", "instance.json", "candidates", "champion.py")
 
 
 @attrs.define
@@ -122,7 +122,7 @@ def _kind_of(path: Path) -> Kind:
 
 def _kind_by(names: Collection[str]) -> Kind:
     """A folder that has lost its chief file is still known by what remains."""
-    if "verdict.json" in names and "work" in names:
+    if "verdict.json" in names and "instance.json" in names:
         return "trial"
     for mark, kind in _MARKS.items():
         if mark in names:

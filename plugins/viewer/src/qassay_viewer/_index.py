@@ -25,7 +25,7 @@ _CAMPAIGN_COLUMNS: dict[str, Style] = {
     "tasks": "number",
     "trials that count": "number",
     "planned": "number",
-    "dollars": "number",
+    "spent": "dollars",
 }
 
 
@@ -74,5 +74,5 @@ def _campaign(site: Site, at: str) -> Row:
         len(plan.tasks) if plan else None,
         len(campaign.counted),
         plan.trials if plan else None,
-        round(campaign.dollars, 2),
+        campaign.dollars,
     ]

@@ -3,6 +3,7 @@
 import json
 import socket
 import threading
+import time
 
 import uvicorn
 from starlette.applications import Starlette
@@ -24,6 +25,7 @@ from qassay_viewer._shell import assets
 from qassay_viewer._site import Site
 
 MAX_REQUEST_BYTES = 2**20
+READ_AHEAD = 3
 
 
 def listen(port: int) -> socket.socket:
@@ -95,6 +97,16 @@ def application(site: Site, token: str) -> ASGIApp:
         news = errands.news(request.path_params["number"])
         return _json(news) if news else PlainTextResponse("There is no such action.", 404)
 
+    def read_ahead() -> None:
+        """While the user is still finding the link, so that a large run opens at once."""
+        found = site.folder.contents()
+        newest = sorted(found.runs, key=lambda at: at.rpartition("/")[2])[::-1][:READ_AHEAD]
+        for at in dict.fromkeys(["", *newest, *found.campaigns[:READ_AHEAD]]):
+            with reading:
+                content(site, Address(at))
+            time.sleep(0.02)  # so that a waiting request gets the lock
+
+    threading.Thread(target=read_ahead, daemon=True).start()
     routes = [
         Route("/", shell),
         Route("/page", page),

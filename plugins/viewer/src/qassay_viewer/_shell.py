@@ -40,6 +40,7 @@ def policy(scripts: str, styles: str, connections: str) -> str:
         "default-src": "'none'",
         "script-src": scripts,
         "style-src": f"{styles} {source_hash('')}",  # plotly adds an empty sheet, then fills it
+        "style-src-attr": f"'unsafe-hashes' {source_hash('')}",  # and it empties some attributes
         "img-src": "data: blob:",
         "connect-src": connections,
         "base-uri": "'none'",

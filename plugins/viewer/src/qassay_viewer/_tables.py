@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from qassay_viewer._wording import tone
 
-Style = Literal["text", "name", "number", "prose", "state", "hidden"]
+Style = Literal["text", "name", "number", "dollars", "prose", "state", "hidden"]
 Cell = str | float | None
 Row = tuple[str, Sequence[Cell]]
 """The link that the first cell makes, and the cells."""

@@ -87,7 +87,7 @@ def campaign_page(site: Site, here: Address) -> Page | str:
 def trials_table(trials: Sequence[Listed], in_campaign: bool) -> dict[str, Any]:
     columns: dict[str, Style] = {"task": "name", "agent": "text", "outcome": "state"}
     columns |= {"repeat": "number"} if in_campaign else {"began (UTC)": "text"}
-    columns |= {"race metric": "number", "dollars": "number", "why": "prose", "kind": "hidden"}
+    columns |= {"race metric": "number", "spent": "dollars", "why": "prose", "kind": "hidden"}
     rows: list[Row] = []
     for trial in (
         trials if in_campaign else sorted(trials, key=lambda t: _named(t)[1], reverse=True)
@@ -204,9 +204,13 @@ def _cost(site: Site, campaign: Campaign, here: Address) -> dict[str, Any]:
     by_agent = defaultdict(list)
     for trial in campaign.stored:
         by_agent[trial.contestant].append(trial)
-    columns: dict[str, Style] = {"agent": "name"}
-    for name in ("trials", "passes", "dollars", "per trial", "per pass", "calls"):
-        columns[name] = "number"
+    columns: dict[str, Style] = {"agent": "name", "trials": "number", "passes": "number"}
+    columns |= {
+        "spent": "dollars",
+        "per trial": "dollars",
+        "per pass": "dollars",
+        "calls": "number",
+    }
     columns |= {"tokens in": "number", "tokens out": "number", "budget used (%)": "number"}
     rows: list[Row] = []
     means = {}
@@ -216,7 +220,7 @@ def _cost(site: Site, campaign: Campaign, here: Address) -> dict[str, Any]:
         means[agent] = usage.dollars / len(trials)
         money = usage.dollars, means[agent], usage.dollars / passes if passes else None
         shares = [share for trial in trials if (share := _budget_used(trial)) is not None]
-        cells: list[Cell] = [agent, len(trials), passes, *(m and round(m, 3) for m in money)]
+        cells: list[Cell] = [agent, len(trials), passes, *money]
         cells += [usage.calls, usage.input_tokens, usage.output_tokens]
         cells.append(round(100 * sum(shares) / len(shares)) if shares else None)
         rows.append((here.link("trials", agent=agent), cells))

@@ -12,6 +12,8 @@ from qassay_viewer._wording import dollars, estimate, words
 
 _OUTCOMES = {"pass": "--pass", "science": "--science", "contract": "--contract"}
 _OUTCOMES |= {"no_submission": "--faint"}
+_SIDES = ("top right", "bottom right")
+"""Neighbours take turns, so that their labels seldom meet."""
 _PERCENT = {"range": [0, 101], "tickvals": [0, 25, 50, 75, 100]}
 
 
@@ -128,14 +130,14 @@ def value_for_money(ranking: Ranking, means: Mapping[str, float], here: Address)
         "y": [rate.value for rate in rates],
         "mode": "markers+text",
         "text": agents,
-        "textposition": "middle right",
+        "textposition": [_SIDES[sorted(costs).index(cost) % 2] for cost in costs],
         "cliponaxis": False,
         "marker": {"color": "--pass", "size": 9},
         "error_y": error_bars(rates, "--pass"),
         "hovertext": [Hover((agent, f"{dollars(means[agent])} a trial")) for agent in agents],
         "customdata": [here.link("trials", agent=agent) for agent in agents],
     }
-    scale = {"type": "log"} if 0 < 30 * min(costs) < max(costs) else {"rangemode": "tozero"}
+    scale = {"type": "log"} if 0 < 10 * min(costs) < max(costs) else {"rangemode": "tozero"}
     x, y = axis("dollars a trial", **scale), axis("pass rate (%)", **_PERCENT)
     note = f"Intervals: {rates[0].method}."
     return figure("Pass rate against cost", [trace], x=x, y=y, height=380, note=note)
@@ -149,8 +151,8 @@ def _panel(
     note: str,
     **layout: object,
 ) -> Figure:
-    height = 110 + len(agents) * (30 if len(agents) < 9 else 18)
-    options = {"bargap": 0.3, "margin": {"t": 30}, "legend": {"x": 1, "xanchor": "right"}, **layout}
+    height = 126 + len(agents) * (30 if len(agents) < 9 else 18)
+    options = {"bargap": 0.3, "margin": {"t": 46}, "legend": {"x": 1, "xanchor": "right"}, **layout}
     return figure(title, traces, x=x, y=listing(agents), height=height, note=note, **options)
 
 

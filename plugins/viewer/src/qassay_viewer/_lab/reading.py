@@ -20,7 +20,7 @@ class Listed:
 
 def read_trial_list(site: Site, places: Iterable[str], problems: list[str]) -> list[Listed]:
     """As `qassay_lab.read_trials`, except that one damaged verdict spoils no other."""
-    trials, filled = [], set()
+    trials, heads, filled = [], set(), set()
     for at in places:
         known = len(problems)
         stored = read_stored(site, at, problems)
@@ -28,6 +28,9 @@ def read_trial_list(site: Site, places: Iterable[str], problems: list[str]) -> l
             trials.append(Listed(at, None, "damaged" if len(problems) > known else "unfinished"))
             continue
         verdict = stored.verdict
+        if verdict.evidence_head in heads:
+            stored = attrs.evolve(stored, superseded=True)
+        heads.add(verdict.evidence_head)
         if verdict.repeat and stored.counts:
             slot = at.rpartition("/")[0], stored.contestant, verdict.task, verdict.repeat
             if slot in filled:

@@ -67,7 +67,9 @@ def _of_shots(name: str, shots: Array, axes: list[str], histogram: bool) -> Iter
                 "line": {"color": SERIES[0]},
             }
             title = f"{name}, as the job went on"
-            yield figure(title, [trace], x=axis(SHOT), y=axis("mean of a block of shots"))
+            yield figure(
+                title, [trace], x=axis(SHOT, tickformat=",d"), y=axis("mean of a block of shots")
+            )
     elif is_whole and low >= 0 and high <= 1:
         rates = np.count_nonzero(shots, axis=0) / count
         errors = np.sqrt(rates * (1 - rates) / count)
@@ -75,6 +77,7 @@ def _of_shots(name: str, shots: Array, axes: list[str], histogram: bool) -> Iter
     elif is_whole and high - low < MAX_LEVELS and len(axes) == 1:
         shares = {v: np.count_nonzero(shots == v, axis=0) / count for v in range(low, high + 1)}
         seen = [(value, share) for value, share in shares.items() if share.any()]
+        seen = seen[1:] if len(seen) == 2 else seen  # the other is its mirror image
         traces = [
             _curve(share, np.sqrt(share * (1 - share) / count), colour) | {"name": str(value)}
             for (value, share), colour in zip(seen, SERIES, strict=False)
@@ -118,6 +121,8 @@ def _curve(values: Array, errors: Array | None, colour: str) -> Trace:
     shrunk, places = _shrunk(values, 0, MAX_POINTS)
     marker = {"color": colour, "size": 5 if len(shrunk) < 150 else 3}
     trace: Trace = {"x": places, "y": _rounded(shrunk), "mode": "markers", "marker": marker}
+    if len(shrunk) < 150:
+        trace |= {"mode": "lines+markers", "line": {"color": colour, "width": 0.5}}
     if errors is not None and len(values) <= MAX_POINTS:
         bars = {"array": _rounded(errors), "color": colour, "thickness": 0.8, "width": 0}
         trace["error_y"] = bars
@@ -167,6 +172,7 @@ def _map(x: Array, y: Array, z: Array, quantity: str) -> Trace:
         },
         "hoverinfo": "x+y+z",
         "hoverongaps": False,
+        "xgap": 1e-6,  # with no gap at all, plotly sets an inline style that the policy forbids
     }
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from qassay import Check, InputError
 from qassay_lab import History, TrialFolder
 from qassay_viewer._address import Address
+from qassay_viewer._figures import Figure
 from qassay_viewer._folder import Stamp, stamp
 from qassay_viewer._lab.reading import read_stored
 from qassay_viewer._lab.records import plots_of
@@ -32,6 +33,7 @@ TABS = {
 }
 TRANSCRIPT_BYTES = {True: 2**21, False: 2**17}
 """Live, and in a report."""
+_NO_RECORD: dict[str, Any] = {"plots": [], "values": {}}
 
 
 def trial_page(site: Site, here: Address) -> Page:
@@ -53,8 +55,14 @@ def trial_page(site: Site, here: Address) -> Page:
     )
     match here.tab:
         case "":
-            spending = timeline(history, checks, here)
-            return page.showing("verdict", timeline=spending, spent=_spent(history))
+            is_silent = verdict is not None and verdict.outcome == "no_submission"
+            return page.showing(
+                "verdict",
+                timeline=timeline(history, checks, here),
+                spent=_spent(history),
+                last_words=site.folder.relative(_last_words(path)) if is_silent else "",
+                evidence=_first_evidence(path, _cited(history, checks)),
+            )
         case "jobs":
             events = [event for event in history.events if event.kind != "note"]
             spending, jobs = timeline(history, checks, here), _jobs(history, checks, here)
@@ -72,11 +80,23 @@ def trial_page(site: Site, here: Address) -> Page:
 def jobs_by_interest(site: Site, at: str) -> list[str]:
     """Every job, with those behind a failed check first, then those behind any check."""
     path = site.folder.root / at
-    jobs = _history(path, _version(path)).jobs
-    stored = read_stored(site, at, [])
-    checks = sorted(stored.verdict.checks if stored else (), key=lambda c: c.status != "failed")
-    cited = [job for check in checks for job in check.jobs if job in jobs]
-    return list(dict.fromkeys([*cited, *jobs]))
+    history, stored = _history(path, _version(path)), read_stored(site, at, [])
+    cited = _cited(history, stored.verdict.checks if stored else ())
+    return list(dict.fromkeys([*cited, *history.jobs]))
+
+
+def _cited(history: History, checks: Sequence[Check]) -> list[str]:
+    ordered = sorted(checks, key=lambda check: check.status != "failed")
+    return [job for check in ordered for job in check.jobs if job in history.jobs]
+
+
+def _first_evidence(path: Path, cited: Sequence[str]) -> list[Figure]:
+    """What the most telling job recorded."""
+    try:
+        plots = _shown_record(path, cited[0])["plots"][:2] if cited else []
+    except InputError:
+        return []  # the job's own page says why
+    return [plot | {"title": f"{cited[0]}: {plot['title']}"} for plot in plots]
 
 
 def _version(path: Path) -> tuple[Stamp, ...]:
@@ -94,6 +114,14 @@ def _campaign_of(site: Site, at: str) -> list[tuple[str, str]]:
         if site.folder.locate(above := "/".join(names[:depth]))[1] == "campaign":
             return [(names[depth - 1], Address(above).link("trials"))]
     return []
+
+
+def _last_words(path: Path) -> str:
+    """They often say why no answer came."""
+    try:
+        return "\n".join(TrialFolder(path).transcript(2000).rstrip().splitlines()[-3:])[-600:]
+    except InputError:
+        return ""  # the transcript's own tab says why
 
 
 def _spent(history: History) -> Counter[str]:
@@ -135,13 +163,12 @@ def _job_page(page: Page, path: Path, history: History, checks: Sequence[Check],
     if name not in history.jobs:
         raise InputError(f"This trial has no job {name}.")
     job, names = history.jobs[name], list(history.jobs)
-    shown: dict[str, Any] = {"plots": [], "values": {}}
     problems = list(page.problems)
-    if job.record:
-        try:
-            shown = _record(path, name, _version(path), stamp(job.record.file(path)))
-        except InputError as error:
-            problems.append(error.cause)
+    try:
+        shown = _shown_record(path, name)
+    except InputError as error:
+        shown = _NO_RECORD
+        problems.append(error.cause)
     place = names.index(name)
     return attrs.evolve(page, tab="jobs", problems=problems).showing(
         "job",
@@ -152,8 +179,16 @@ def _job_page(page: Page, path: Path, history: History, checks: Sequence[Check],
     )
 
 
+def _shown_record(path: Path, name: str) -> dict[str, Any]:
+    version = _version(path)
+    if (record := _history(path, version).jobs[name].record) is None:
+        return _NO_RECORD
+    file = record.file(path)
+    return _record(path, name, version, (stamp(file), stamp(file.parent)))
+
+
 @functools.lru_cache(maxsize=32)
-def _record(path: Path, name: str, version: object, _stamp: Stamp) -> dict[str, Any]:
+def _record(path: Path, name: str, version: object, _stamps: object) -> dict[str, Any]:
     record = TrialFolder(path).record(_history(path, version).jobs[name])
     values = {}
     for key, array in record.arrays.items():

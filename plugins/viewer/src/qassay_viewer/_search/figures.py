@@ -11,7 +11,7 @@ from qassay_viewer._figures import Figure, Hover, Trace, axis, counting, error_b
 from qassay_viewer._search.reading import Row, Search
 from qassay_viewer._wording import estimate, number, words
 
-MAX_POINTS = 3000
+MAX_POINTS = 2000
 """Of the ordinary candidates in one figure. The best are always drawn."""
 _MARKERS: dict[str, Trace] = {
     "duplicate": {

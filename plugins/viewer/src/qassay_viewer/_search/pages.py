@@ -69,8 +69,10 @@ def run_page(site: Site, here: Address) -> Page:
 
 
 def _trajectory(page: Page, search: Search, here: Address) -> Page:
+    champion = search.run.champion if search.run else None
     return page.showing(
         "trajectory",
+        diagram=diagram_of(champion.evaluation.exports) if champion else None,
         fitness=figures.trajectory(search, here),
         objectives=figures.objective_trajectories(search, here),
         seed=search.rows.get(SEED),
@@ -88,10 +90,9 @@ def _archive(page: Page, search: Search, _: Address) -> Page:
 
 
 def _pareto(page: Page, search: Search, here: Address) -> Page:
-    names = search.run.pareto_front if search.run else ()
-    front = _candidates(
-        "members", search, [search.rows[n] for n in names if n in search.rows], here
-    )
+    names = set(search.run.pareto_front if search.run else ())
+    rows = [row for row in search.scored if row.id in names]
+    front = _candidates("members", search, sorted(rows, key=lambda r: -(r.fitness or 0)), here)
     return page.showing("pareto", fronts=figures.pareto_fronts(search, here), front=front)
 
 

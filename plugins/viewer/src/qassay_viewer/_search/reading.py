@@ -158,6 +158,12 @@ def read_summary(site: Site, at: str, problems: list[str]) -> Summary:
 
 
 def read_search(site: Site, at: str) -> Search:
+    """A report reads a run once, so that all of its pages tell of one moment."""
+    read = functools.partial(_search, site, at)
+    return read() if site.live else site.remember((at, "search"), None, read)
+
+
+def _search(site: Site, at: str) -> Search:
     problems: list[str] = []
     summary = read_summary(site, at, problems)
     path, run = summary.path, summary.run

@@ -34,7 +34,8 @@ function wholeLayout(given) {
     uirevision: "kept", // a refresh keeps the reader's zoom
     ...given,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal", ...given.legend },
-    margin: { l: 8, r: 12, t: 8, b: 8, ...given.margin },
+    // Wide enough for most labels: each time that plotly widens one, it draws everything again.
+    margin: { l: 64, r: 16, t: given.showlegend ? 42 : 8, b: 54, ...given.margin },
     xaxis: axis({ showline: true, ...given.xaxis }),
     yaxis: axis(given.yaxis),
   };

@@ -5,7 +5,7 @@ const LEAST_POLL_MS = 1500;
 const main = document.getElementById("page");
 const packed = document.getElementById("pages");
 const reportPages = packed && unpack(packed.textContent);
-let showing = { hash: null, version: "" };
+let shownVersion = "";
 let latestRequest = 0;
 
 function unpack(base64) {
@@ -39,12 +39,12 @@ async function load(page, unless = "") {
 async function refresh() {
   const hash = location.hash;
   const address = currentAddress();
-  const isSame = hash === showing.hash;
+  const isSame = hash === main.dataset.address;
   if (isSame && isInUse()) return;
   const request = ++latestRequest;
   let page;
   try {
-    page = await load(address.page, isSame ? showing.version : "");
+    page = await load(address.page, isSame ? shownVersion : "");
     showConnection(true);
   } catch {
     showConnection(false);
@@ -52,7 +52,8 @@ async function refresh() {
   }
   if (request !== latestRequest) return;
   if (page && !(isSame && isInUse())) {
-    showing = { hash, version: page.version };
+    main.dataset.address = hash;
+    shownVersion = page.version;
     await present(page.text, address, isSame);
   }
   if (request === latestRequest) main.ariaBusy = null;

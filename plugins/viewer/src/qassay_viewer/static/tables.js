@@ -3,6 +3,7 @@
 
 const ROWS_PER_PAGE = 100;
 const tableViews = new Map(); // by address and table, so that a refresh keeps the reader's place
+const MONEY = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 const collator = new Intl.Collator("en", { numeric: true });
 
 function element(tag, properties = {}, ...children) {
@@ -27,6 +28,9 @@ function tableCell(value, style, link, tones) {
     const state = element("span", { className: `state ${tones[value]}` }, text.replaceAll("_", " "));
     return element("td", {}, state);
   }
+  if (style === "dollars") {
+    return element("td", { className: "number" }, value === null ? "" : MONEY.format(value));
+  }
   return element("td", { className: style }, text);
 }
 
@@ -42,13 +46,12 @@ function showTable(card, address) {
   tableViews.set(key, view);
   // A row starts with its link, so a column's place is one more than its index.
   const all = columns.map(([label, style], index) => ({ label, style, place: index + 1 }));
-  const shown = all.filter(
-    ({ style, place }) => style !== "hidden" && rows.some((row) => (row[place] ?? "") !== ""),
-  );
   const narrowing = all.filter(({ label }) => address.where.has(label));
   const chosen = rows.filter((row) =>
     narrowing.every(({ label, place }) => String(row[place]) === address.where.get(label)),
   );
+  const isUsed = (place) => !chosen.length || chosen.some((row) => (row[place] ?? "") !== "");
+  const shown = all.filter(({ style, place }) => style !== "hidden" && isUsed(place));
 
   const title = card.querySelector(".card-title");
   if (narrowing.length) {
@@ -66,11 +69,12 @@ function showTable(card, address) {
   const headers = shown.map(({ label, style, place }) => {
     const button = element("button", { type: "button", id: `sort-${name}-${place}` });
     button.append(label.replaceAll("_", " ").trim());
+    const isNumber = style === "number" || style === "dollars";
     button.addEventListener("click", () => {
-      const first = style === "number" ? -1 : 1;
+      const first = isNumber ? -1 : 1;
       change({ sort: place, direction: view.sort === place ? -view.direction : first, page: 0 });
     });
-    return element("th", { scope: "col", className: style === "number" ? style : "" }, button);
+    return element("th", { scope: "col", className: isNumber ? "number" : "" }, button);
   });
   const body = element("tbody");
   const head = element("thead", {}, element("tr", {}, ...headers));
