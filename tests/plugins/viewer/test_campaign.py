@@ -5,7 +5,12 @@ import shutil
 
 import pytest
 
+import qassay
 from qassay_lab import read_plan, read_table, read_trials, review
+from qassay_viewer._address import Address
+from qassay_viewer._folder import Folder
+from qassay_viewer._pages import content
+from qassay_viewer._site import Site
 
 
 def test_the_panels_agree_with_qassay_rank(viewer, races, cli):
@@ -73,3 +78,14 @@ def test_a_plan_is_read_without_its_tasks_being_installed(project):
     file.write_text(file.read_text().replace("coin-bias", "not-here"))
     plan = read_plan(project / "campaign")
     assert (plan.agents, plan.tasks, plan.trials) == (("careful", "hasty"), ("not-here",), 4)
+
+
+def test_a_campaign_opens_without_its_scorers(races, parsed, monkeypatch):
+    def absent(kind, name, **_):
+        raise qassay.MissingError(f"No scorer named '{name}' is installed.")
+
+    monkeypatch.setattr(qassay, "load", absent)
+    page = parsed(content(Site(Folder(races), live=True), Address()))
+    assert "No scorer named 'pass_rate'" in page.text
+    assert "No scorer named 'bradley_terry'" in page.text
+    assert list(page.figures) == ["Outcomes"]

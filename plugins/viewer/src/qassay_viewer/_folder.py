@@ -1,6 +1,7 @@
 """The viewer's folder: what it holds, and the rule that nothing outside it is read."""
 
 import os
+import re
 import stat
 from collections.abc import Collection
 from pathlib import Path
@@ -87,7 +88,8 @@ class Folder:
         """A message without the folder's own path, which a report should not give away."""
         if self.root == self.root.parent:
             return text
-        return text.replace(f"{self.root}/", "").replace(str(self.root), ".")
+        whole = rf"(?<![\w.-]){re.escape(str(self.root))}(/|(?![\w-]))"
+        return re.sub(whole, lambda found: "" if found[1] else ".", text)
 
 
 def stamp(path: str | Path) -> Stamp:

@@ -66,7 +66,7 @@ def application(site: Site, token: str) -> ASGIApp:
         if name not in files:
             return PlainTextResponse("There is no such file.", 404)
         kind = "text/css" if name.endswith(".css") else "text/javascript"
-        return Response(files[name], media_type=kind)
+        return Response(files[name], media_type=kind, headers={"Cache-Control": "max-age=86400"})
 
     def page(request: Request) -> Response:
         with reading:

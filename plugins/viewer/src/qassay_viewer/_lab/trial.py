@@ -71,7 +71,9 @@ def trial_page(site: Site, here: Address) -> Page:
             return _job_page(page, path, history, checks, here.id)
         case "transcript":
             text = TrialFolder(path).transcript(TRANSCRIPT_BYTES[site.live])
-            return page.showing("transcript", text=site.folder.relative(text))
+            return page.showing(
+                "transcript", text=text if site.live else site.folder.relative(text)
+            )
         case "task" | "notebook" | "hidden":
             return page
     raise InputError(f"A trial has no tab {here.tab}.")

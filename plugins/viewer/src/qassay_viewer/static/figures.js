@@ -1,7 +1,20 @@
 "use strict";
 // Figures: the server's traces, in the colours of the theme.
 
-const plotlyLoaded = new Promise((done) => addEventListener("DOMContentLoaded", done));
+let plotlyLoading;
+
+/** Its script holds the page for about a second, so what is ready is painted first. */
+function loadPlotly() {
+  plotlyLoading ??= new Promise((done) => {
+    const inline = document.getElementById("plotly");
+    const source = inline ? { text: inline.textContent } : { src: "static/plotly.js" };
+    setTimeout(() => {
+      document.head.append(element("script", { ...source, onload: done, onerror: done }));
+      if (inline) done();
+    }, 50);
+  });
+  return plotlyLoading;
+}
 
 function inTheme(value, colourOf, isColour = false) {
   if (typeof value === "string") return isColour && value.startsWith("--") ? colourOf(value) : value;
@@ -45,7 +58,7 @@ async function showFigure(card) {
   const plot = card.querySelector(".plot");
   const { data, layout } = JSON.parse(card.querySelector("script").textContent);
   plot.style.height = `${layout.height}px`;
-  await plotlyLoaded;
+  await loadPlotly();
   if (!plot.isConnected) return;
   const style = getComputedStyle(document.documentElement);
   const themed = (value) => inTheme(value, (name) => style.getPropertyValue(name).trim());

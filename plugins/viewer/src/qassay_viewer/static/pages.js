@@ -143,4 +143,8 @@ document.addEventListener("keydown", (event) => {
 });
 addEventListener("hashchange", follow);
 setTheme(darkness.matches);
-follow().then(() => reportPages || keepFresh());
+if (!reportPages) setTimeout(loadPlotly, 300); // while the server reads a large folder
+follow().then(() => {
+  loadPlotly();
+  if (!reportPages) keepFresh();
+});
