@@ -3,7 +3,8 @@
 Both sides spend logical-cnot's whole budget of 2,000,000 shots on its ten graded circuits. One
 calls `simulate` directly. The other is a whole trial: the draw, an HTTP server, validation, the
 log, the record files, their delivery to the Python client, and the verification of the evidence at
-the end. No answer is sent, so nothing is decoded.
+the end. No answer is sent, so nothing is decoded. When the jobs are queued at once, the lab's work
+can run beside the simulation, on a second core.
 
 A lab that costs under a quarter of the simulation gives a ratio above 0.8.
 """
@@ -30,14 +31,15 @@ JOBS = [
 ]
 
 
-def through_the_lab(out):
+def through_the_lab(out, queued=True):
     """The device, and the first shots of each job."""
     with (
         qassay_lab.open_trial(TASK, seed=1, out=out) as trial,
         serving(trial.lab, listen()) as address,
     ):
         lab = qassay_lab_client.connect(url=address.url, token=address.token)
-        samples = [sample(lab.run(name, shots=SHOTS_PER_JOB, **fields)) for name, fields in JOBS]
+        jobs = (lab.submit(name, shots=SHOTS_PER_JOB, **fields) for name, fields in JOBS)
+        samples = [sample(lab.result(job)) for job in (list(jobs) if queued else jobs)]
     assert trial.verdict.outcome == "no_submission"
     assert trial.verdict.spent["shots"] == trial.verdict.budget["shots"] == 2_000_000
     return trial.instance.device, samples
@@ -61,8 +63,12 @@ def measure():
         for pair in zip(served, directly(qtype, device), strict=True):
             found, expected = (np.bitwise_count(events).mean() for events in pair)
             assert abs(found / expected - 1) < 0.05, (found, expected)
-        ours_s, peer_s = side_by_side(
-            lambda: through_the_lab(out), lambda: directly(qtype, device), rounds=5
+        queued_s, in_turn_s, peer_s = side_by_side(
+            lambda: through_the_lab(out),
+            lambda: through_the_lab(out, queued=False),
+            lambda: directly(qtype, device),
+            rounds=5,
         )
-    work = "2,000,000 shots of logical-cnot, through the lab and over HTTP"
-    yield Row(work, ours_s, "calling `simulate`", peer_s, target=1 / 1.25)
+    for how, ours_s in (("jobs queued at once", queued_s), ("each job awaited in turn", in_turn_s)):
+        work = f"2,000,000 shots of logical-cnot through the lab, {how}"
+        yield Row(work, ours_s, "calling `simulate`", peer_s, target=1 / 1.25)

@@ -1,14 +1,16 @@
 """Stored files: versioned JSON, written atomically, by one writer at a time."""
 
 import fcntl
+import io
 import json
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, BinaryIO, Generic, TypeVar
 
 import attrs
 import cattrs
@@ -57,7 +59,7 @@ def from_plain(data: Any, cls: type[T], source: str) -> T:
         raise InputError(f"{source} is damaged: {cattrs.transform_error(error)[0]}.") from None
 
 
-def write_atomically(path: Path, data: bytes, *, sync: bool = True) -> None:
+def write_atomically(path: Path, data: bytes | BinaryIO, *, sync: bool = True) -> None:
     """A reader, or a restart after a crash, finds the old content or the new, never a part.
 
     Without `sync` it is quicker, and a power cut may spoil the file.
@@ -65,7 +67,7 @@ def write_atomically(path: Path, data: bytes, *, sync: bool = True) -> None:
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as stream:
-            stream.write(data)
+            shutil.copyfileobj(io.BytesIO(data) if isinstance(data, bytes) else data, stream, 2**20)
             if sync:
                 stream.flush()
                 os.fsync(stream.fileno())

@@ -1,8 +1,9 @@
 """Hands data to the agent: in the reply when it is small, and as a file when it is not."""
 
+import io
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import qassay
 from qassay_lab._records import StoredRecord
@@ -20,19 +21,21 @@ def record_reply(folder: Path, job: str, stored: StoredRecord) -> dict[str, Any]
         whole = reply | {"data": stored.load(folder).arrays}
         if len(qassay.to_json(whole)) <= MAX_REPLY_BYTES:
             return whole
-    data = stored.file(folder).read_bytes()
-    return reply | {"file": _deliver(folder, f"{job}.npz", data, stored.sha256)}
+    with stored.file(folder).open("rb") as data:
+        return reply | {"file": _deliver(folder, f"{job}.npz", data, stored.sha256)}
 
 
 def fitted(folder: Path, tool: str, reply: object) -> dict[str, Any]:
     """Any reply as plain data within the size limit."""
     data = qassay.to_json(reply).encode()
     if len(data) > MAX_REPLY_BYTES:
-        reply = {"reply_file": _deliver(folder, f"{tool}.json", data, qassay.digest(data))}
+        reply = {
+            "reply_file": _deliver(folder, f"{tool}.json", io.BytesIO(data), qassay.digest(data))
+        }
     return dict(qassay.to_plain(reply))
 
 
-def _deliver(folder: Path, name: str, data: bytes, sha256: str) -> dict[str, Any]:
+def _deliver(folder: Path, name: str, data: BinaryIO, sha256: str) -> dict[str, Any]:
     work = folder.absolute() / WORK_FOLDER
     # The agent owns this folder. A rename replaces a link of that name, and never follows it.
     path = (work.readlink() if work.is_symlink() else work) / name  # as the agent sees it
@@ -40,4 +43,4 @@ def _deliver(folder: Path, name: str, data: bytes, sha256: str) -> dict[str, Any
         qassay.write_atomically(path, data, sync=False)  # only a copy
     except OSError as error:
         raise Refused(f"Cannot write {path}: {error.strerror}. Mend that and ask again.") from None
-    return {"path": str(path), "bytes": len(data), "sha256": sha256}
+    return {"path": str(path), "bytes": data.tell(), "sha256": sha256}

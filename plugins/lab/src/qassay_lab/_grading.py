@@ -4,6 +4,7 @@ import functools
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -130,17 +131,19 @@ def _check_head(folder: Path, entries: list[Entry], head: str | None) -> None:
 
 def evidence_in(folder: Path, setup: Setup, entries: list[Entry]) -> Evidence:
     requests = {entry.body["job"]: entry.body for entry in entries if entry.kind == "job"}
+    recorded = [entry for entry in entries if entry.kind == "record"]
+    records = [qassay.from_plain(e.body["record"], StoredRecord, "The log") for e in recorded]
+    with ThreadPoolExecutor() as threads:
+        intact = list(threads.map(lambda stored: stored.is_intact(folder), records))
     jobs = {}
-    for entry in entries:
-        if entry.kind == "record" and setup.qtype is not None:
-            stored = qassay.from_plain(entry.body["record"], StoredRecord, "The log")
-            if not stored.is_intact(folder):
-                problem = f"names a record that is missing or altered, {stored.file(folder).name}"
-                raise damaged(folder, entry.number, problem)
-            request = requests[entry.body["job"]]
-            action: Any = qassay.parse(setup.qtype.actions[request["action"]], request["arguments"])
-            load = functools.partial(stored.load, folder)
-            jobs[request["job"]] = Job(request["job"], action, request["clock_s"], load)
+    for entry, stored, is_intact in zip(recorded, records, intact, strict=True):
+        if not is_intact or setup.qtype is None:
+            problem = f"names a record that is missing or altered, {stored.file(folder).name}"
+            raise damaged(folder, entry.number, problem)
+        request = requests[entry.body["job"]]
+        action: Any = qassay.parse(setup.qtype.actions[request["action"]], request["arguments"])
+        load = functools.partial(stored.load, folder)
+        jobs[request["job"]] = Job(request["job"], action, request["clock_s"], load)
     tools = tuple(entry.body["name"] for entry in entries if entry.kind == "tool")
     return Evidence(setup.spec, jobs, tools)
 

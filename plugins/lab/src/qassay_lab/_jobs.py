@@ -2,13 +2,14 @@
 
 import concurrent.futures
 import functools
+import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from qassay import Backend, Job, JobFailed
+from qassay import Backend, Job, JobFailed, Record
 from qassay_lab._log import Log
 from qassay_lab._records import StoredRecord
 from qassay_lab._tools import Refused
@@ -35,13 +36,17 @@ class Jobs:
         self._backend = backend
         self._on_fault = on_fault
         self._worker = concurrent.futures.ThreadPoolExecutor(1, "qassay-jobs")
+        self._recorder = concurrent.futures.ThreadPoolExecutor(1, "qassay-records")
+        self._unrecorded = threading.Semaphore(2)  # bounds the records that wait in memory
         self._started: dict[str, _Started] = {}
         self._closing = False
 
     def start(self, name: str, action: Any, cost: Mapping[str, float], clock_s: float) -> str:
         job = f"job-{len(self._started) + 1:04d}"
         self._log.append("job", job=job, action=name, arguments=action, cost=cost, clock_s=clock_s)
-        outcome = self._worker.submit(self._run, job, action, clock_s)
+        # The next job runs while this one's record goes to the disk.
+        running = self._worker.submit(self._run, job, action, clock_s)
+        outcome = self._recorder.submit(self._record, job, running)
         self._started[job] = _Started(action, clock_s, outcome)
         return job
 
@@ -70,19 +75,25 @@ class Jobs:
         """Finish the running job, and fail those that have not begun."""
         self._closing = True
         self._worker.shutdown()
+        self._recorder.shutdown()
 
-    def _run(self, job: str, action: Any, clock_s: float) -> StoredRecord | str:
+    def _run(self, job: str, action: Any, clock_s: float) -> Record:
+        self._unrecorded.acquire()
+        if self._closing:
+            raise JobFailed("The trial ended before this job began.")
+        assert self._backend is not None  # with no device there is no tool that starts a job
+        return self._backend.result(self._backend.submit(action, clock_s, job))
+
+    def _record(self, job: str, running: concurrent.futures.Future[Record]) -> StoredRecord | str:
         try:
-            if self._closing:
-                raise JobFailed("The trial ended before this job began.")
-            assert self._backend is not None  # with no device there is no tool that starts a job
-            record = self._backend.result(self._backend.submit(action, clock_s, job))
-            stored = StoredRecord.write(self._folder, record)
+            stored = StoredRecord.write(self._folder, running.result())
             self._log.append("record", job=job, record=stored)
             return stored
         except JobFailed as failure:
             reason = str(failure)
         except (Exception, SystemExit) as error:  # noqa: BLE001
             reason = self._on_fault(error)
+        finally:
+            self._unrecorded.release()
         self._log.append("job_failed", job=job, reason=reason)
         return reason

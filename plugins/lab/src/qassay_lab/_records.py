@@ -1,14 +1,14 @@
 """Records on disk, beside the log and named by their digest."""
 
 import hashlib
-import io
+import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import attrs
 import numpy as np
 
-import qassay
 from qassay import Record
 
 
@@ -36,12 +36,16 @@ class StoredRecord:
             if len(record.axes[name]) != array.ndim:
                 raise ValueError(f"the record's array {name} needs a name for each axis")
             layouts[name] = Layout(array.shape, array.dtype.name, record.axes[name])
-        buffer = io.BytesIO()
-        np.savez(buffer, **record.arrays)  # type: ignore[arg-type]
-        data = buffer.getvalue()
-        stored = cls(qassay.digest(data), layouts)
-        stored.file(folder).parent.mkdir(exist_ok=True)
-        qassay.write_atomically(stored.file(folder), data)
+        draft = folder / "records" / ".draft"  # jobs end one at a time
+        draft.parent.mkdir(exist_ok=True)
+        with draft.open("w+b") as stream, ThreadPoolExecutor(1) as meanwhile:
+            np.savez(stream, **record.arrays)  # type: ignore[arg-type]
+            stream.flush()
+            synced = meanwhile.submit(os.fsync, stream.fileno())
+            stream.seek(0)
+            stored = cls(hashlib.file_digest(stream, "sha256").hexdigest(), layouts)
+            synced.result()
+        draft.replace(stored.file(folder))
         return stored
 
     def file(self, folder: Path) -> Path:
