@@ -10,7 +10,7 @@ from qassay_lab._folder import TrialFolder
 from qassay_lab._grading import Verdict, grade
 from qassay_lab._history import History
 from qassay_lab._lab import Lab
-from qassay_lab._stored import StoredTrial, read_trials, review
+from qassay_lab._stored import StoredTrial, count_once, read_trials, review
 from qassay_lab._table import read_table
 from qassay_lab._tools import Refused
 from qassay_lab._trial import Trial, open_trial, run_trial
@@ -30,6 +30,7 @@ __all__ = [
     "bench",
     "caveats",
     "certify",
+    "count_once",
     "grade",
     "open_trial",
     "read_plan",

@@ -13,8 +13,7 @@ from qassay_lab._history import History, LoggedJob, history_of
 from qassay_lab._log import LOG_FILE, Entry, read_so_far
 from qassay_lab._setup import SEALED, SEALED_FILE, commitment_to
 from qassay_lab._stored import REVIEWS_FILE, StoredTrial, _read
-
-TRANSCRIPT_FILE = "transcript.txt"
+from qassay_lab._trial import TRANSCRIPT_FILE
 
 
 @attrs.frozen

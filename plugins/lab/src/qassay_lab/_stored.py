@@ -1,6 +1,7 @@
 """Finished trials as they lie in a folder, and what people have decided about them since."""
 
 import os
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -77,22 +78,29 @@ class StoredTrial:
 def read_trials(folder: str | Path) -> list[StoredTrial]:
     """Every finished trial in or under a folder, on its verdict's word. `grade` verifies one."""
     trials = []
-    heads, filled = set(), set()
     for name, subfolders, files in os.walk(folder):
         if LOG_FILE not in files and not {VERDICT_FILE, SEALED_FILE} <= set(files):
             subfolders[:] = sorted(sub for sub in subfolders if not sub.startswith("."))
             continue
         subfolders.clear()  # an agent may have written anything below here
         if VERDICT_FILE in files:
-            trial = _read(Path(name))
-            place = Path(name).parent, trial.contestant, trial.verdict.task, trial.verdict.repeat
-            trial = attrs.evolve(trial, superseded=trial.verdict.evidence_head in heads)
-            heads.add(trial.verdict.evidence_head)
-            if trial.verdict.repeat and trial.counts:
-                trial = attrs.evolve(trial, superseded=place in filled)
-                filled.add(place)
-            trials.append(trial)
-    return trials
+            trials.append(_read(Path(name)))
+    return count_once(trials)
+
+
+def count_once(trials: Iterable[StoredTrial]) -> list[StoredTrial]:
+    """The same trials, with copies and a campaign's spares marked as superseded."""
+    marked, heads, filled = [], set(), set()
+    for trial in trials:
+        verdict = trial.verdict
+        superseded = verdict.evidence_head in heads
+        heads.add(verdict.evidence_head)
+        if verdict.repeat and trial.counts and not superseded:
+            place = verdict.directory.parts[:-1], trial.contestant, verdict.task, verdict.repeat
+            superseded = place in filled
+            filled.add(place)
+        marked.append(attrs.evolve(trial, superseded=True) if superseded else trial)
+    return marked
 
 
 def review(folder: str | Path, outcome: Outcome, why: str, source: str) -> StoredTrial:

@@ -59,12 +59,16 @@ class Campaign:
         named = self.conditions or {STANDARD: None}
         return {name: conditions or Conditions() for name, conditions in named.items()}
 
+    @property
+    def task_patterns(self) -> list[str]:
+        words = re.split(r"[,\s]+", self.tasks) if isinstance(self.tasks, str) else self.tasks
+        return ["*" if word.lower() == "all" else word.lower() for word in words if word]
+
     def task_names(self) -> list[str]:
         installed = [plugin.name for plugin in qassay.installed("tasks")]
-        patterns = re.split(r"[,\s]+", self.tasks) if isinstance(self.tasks, str) else self.tasks
         names: list[str] = []
-        for pattern in filter(None, patterns):
-            matches = fnmatch.filter(installed, "*" if pattern == "all" else pattern.lower())
+        for pattern in self.task_patterns:
+            matches = fnmatch.filter(installed, pattern)
             names += matches or [qassay.find("tasks", pattern).name]
         if not names:
             raise Invalid("needs at least one task", "tasks")

@@ -1,7 +1,6 @@
 """What a stored campaign set out to do."""
 
-import fnmatch
-import re
+from fnmatch import fnmatch
 from pathlib import Path
 
 import attrs
@@ -47,17 +46,12 @@ def read_plan(folder: str | Path) -> CampaignPlan:
         name=campaign.name or Path(folder).resolve().name,
         agents=tuple(campaign.agents),
         conditions=tuple(campaign.named_conditions),
-        tasks=tuple(task for task in met if _is_named(task, campaign)),
+        tasks=tuple(
+            task for task in met if any(fnmatch(task.lower(), p) for p in campaign.task_patterns)
+        ),
         repeats=campaign.repeats,
         minutes=campaign.minutes,
         network=campaign.network,
         backend=campaign.backend,
         max_dollars=campaign.max_dollars,
     )
-
-
-def _is_named(task: str, campaign: Campaign) -> bool:
-    """False for a task that only an earlier run of the campaign had."""
-    tasks = campaign.tasks
-    patterns = re.split(r"[,\s]+", tasks) if isinstance(tasks, str) else tasks
-    return any(p == "all" or fnmatch.fnmatchcase(task.lower(), p.lower()) for p in patterns)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import attrs
 
-from qassay_lab import StoredTrial, TrialFolder
+from qassay_lab import StoredTrial, TrialFolder, count_once
 from qassay_viewer._folder import stamp
 from qassay_viewer._site import Site
 
@@ -20,24 +20,17 @@ class Listed:
 
 def read_trial_list(site: Site, places: Iterable[str], problems: list[str]) -> list[Listed]:
     """As `qassay_lab.read_trials`, except that one damaged verdict spoils no other."""
-    trials, heads, filled = [], set(), set()
+    read = []
     for at in places:
         known = len(problems)
         stored = read_stored(site, at, problems)
-        if stored is None:
-            trials.append(Listed(at, None, "damaged" if len(problems) > known else "unfinished"))
-            continue
-        verdict = stored.verdict
-        if verdict.evidence_head in heads:
-            stored = attrs.evolve(stored, superseded=True)
-        heads.add(verdict.evidence_head)
-        if verdict.repeat and stored.counts:
-            slot = at.rpartition("/")[0], stored.contestant, verdict.task, verdict.repeat
-            if slot in filled:
-                stored = attrs.evolve(stored, superseded=True)
-            filled.add(slot)
-        trials.append(Listed(at, stored, "superseded" if stored.superseded else stored.outcome))
-    return trials
+        read.append(Listed(at, stored, "damaged" if len(problems) > known else "unfinished"))
+    marked = iter(count_once(trial.stored for trial in read if trial.stored))
+    return [_finished(trial.at, next(marked)) if trial.stored else trial for trial in read]
+
+
+def _finished(at: str, stored: StoredTrial) -> Listed:
+    return Listed(at, stored, "superseded" if stored.superseded else stored.outcome)
 
 
 def read_stored(site: Site, at: str, problems: list[str]) -> StoredTrial | None:
