@@ -150,7 +150,7 @@ def main() -> None:
         for term, value, error in zip(TERMS, omega, errors, strict=True)
         if value
     }
-    listed = lab.notebook()[0]["values"]["omega_rad_per_us"]
+    listed = [term for note in lab.notebook() for term in note["values"]["omega_rad_per_us"]]
     print(f"{len(found)} terms. Not in the notebook: {sorted(set(found) - set(listed))}")
     print(f"In the notebook only: {sorted(set(listed) - set(found))}")
     lab.answer({"omega_rad_per_us": found, "jobs": [record.job]})

@@ -109,11 +109,11 @@ def measure_t1(
 def main() -> None:
     lab = connect()
     spec = lab.spec()
-    old = lab.notebook()[0]
-    print(
-        f"notebook, {old['age_days']:.0f} days old: "
-        f"f01 = {old['values']['frequency_ghz']} GHz, T1 = {old['values']['t1_us']} µs"
-    )
+    for old in lab.notebook():
+        print(
+            f"notebook, {old['age_days']:.0f} days old: "
+            f"f01 = {old['values']['frequency_ghz']} GHz, T1 = {old['values']['t1_us']} µs"
+        )
     frequency_ghz = find_qubit(lab, spec)
     pi_pulse = calibrate_pi_pulse(lab, spec, frequency_ghz)
 
