@@ -37,7 +37,7 @@ class ThroughTheOfficialClient:
     def __init__(self, client):
         self.client = client
 
-    def call(self, tool, arguments):
+    def call(self, tool, arguments, timeout_s):
         result = anyio.from_thread.run(self.client.call_tool, tool, qassay.to_plain(arguments))
         assert not result.is_error, result.content
         return result.structured_content
