@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from importlinter.cli import lint_imports
-from workspace import PUBLISHED, Member, members, published
+from workspace import PUBLISHED, Member, gaps, members, published
 
 CLIENT = "qassay-lab-client"
 HOSTS = {"qassay-lab", "qassay-discovery"}
@@ -65,6 +65,8 @@ def main() -> int:
     graphlib.TopologicalSorter({m.name: m.needs for m in workspace}).prepare()
     if PUBLISHED.read_text(encoding="utf-8") != published():
         sys.exit("The table of published plugins is stale. Run: make generated")
+    if lacking := gaps():
+        sys.exit(f"In the root pyproject.toml: {'; '.join(lacking)}.")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "contracts.ini")
         with file.open("w", encoding="utf-8") as stream:

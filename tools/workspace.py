@@ -16,6 +16,8 @@ class Member:
     name: str
     package: Path
     needs: frozenset[str]
+    required: frozenset[str]
+    """What it needs even with none of its extras."""
     plugins: dict[str, list[str]]
 
 
@@ -34,6 +36,23 @@ def published() -> str:
     return json.dumps(table, indent=2, sort_keys=True) + "\n"
 
 
+def gaps() -> list[str]:
+    """The members that an install needs and does not name. pip would seek them on an index."""
+    project = _read(ROOT / "pyproject.toml")["project"]
+    needs = {member.name: member.required for member in members()}
+    lines = []
+    for extra, pins in {"the default": [], **project["optional-dependencies"]}.items():
+        named = _ours([*project["dependencies"], *pins])
+        lacking = {needed for name in named for needed in needs[name]} - named
+        lines += [f"{extra} must also name {name}" for name in sorted(lacking)]
+    return lines
+
+
+def _ours(requirements: list[str]) -> frozenset[str]:
+    names = (re.split(r"[^\w.-]", requirement)[0] for requirement in requirements)
+    return frozenset(name for name in names if name.startswith("qassay-"))
+
+
 def _read(file: Path) -> dict[str, Any]:
     return tomllib.loads(file.read_text(encoding="utf-8"))
 
@@ -42,12 +61,12 @@ def _member(file: Path) -> Member:
     project = _read(file)["project"]
     optional = project.get("optional-dependencies", {}).values()
     requirements = [*project["dependencies"], *(pin for extra in optional for pin in extra)]
-    names = (re.split(r"[^\w.-]", requirement)[0] for requirement in requirements)
     groups = project.get("entry-points", {})
     return Member(
         name=project["name"],
         package=next(file.parent.glob("src/*/__init__.py")).parent,
-        needs=frozenset(name for name in names if name.startswith("qassay-")),
+        needs=_ours(requirements),
+        required=_ours(project["dependencies"]),
         plugins={group.removeprefix("qassay."): list(points) for group, points in groups.items()},
     )
 

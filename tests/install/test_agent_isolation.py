@@ -36,7 +36,16 @@ def opt(tmp_path_factory):
     uv = os.environ.get("UV", "uv")
     run(uv, "venv", "--python", sys.executable, folder / "env")
     pins = ("--constraints", ROOT / "constraints.txt")
-    run(uv, "pip", "install", "--python", folder / "env", "--no-editable", *pins, folder / "source")
+    run(
+        uv,
+        "pip",
+        "install",
+        "--python",
+        folder / "env",
+        "--no-editable",
+        *pins,
+        f"{folder}/source[agents]",
+    )
     shutil.copy(toy_snoop.__file__, folder / "snoop.py")
     return folder
 
