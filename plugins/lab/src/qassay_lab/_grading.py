@@ -15,7 +15,7 @@ from qassay import Check, Estimate, Evidence, Job, Outcome, Race, Rejected, Usag
 from qassay_lab._conditions import Conditions
 from qassay_lab._log import Entry, damaged, read_log
 from qassay_lab._records import StoredRecord
-from qassay_lab._setup import Setup
+from qassay_lab._setup import Setup, name_of
 
 VERDICT_FILE = "verdict.json"
 
@@ -85,7 +85,7 @@ def grade(folder: str | Path, *, head: str | None = None) -> Verdict:
         ending=closed["ending"],
         backend=opened["backend"],
         seed=setup.sealed.seed,
-        instance=setup.streams.branch("name").secret[:12],
+        instance=name_of(setup.streams),
         condition=opened["condition"],
         repeat=opened["repeat"],
         isolation=closed["isolation"],

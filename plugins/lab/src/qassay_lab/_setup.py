@@ -88,6 +88,11 @@ class Setup:
         return archetype(self.task.criteria(self.instance))
 
 
+def name_of(streams: Streams) -> str:
+    """A short name for a secret, which gives nothing of it away."""
+    return streams.branch("name").secret[:12]
+
+
 def commitment_to(sealed: Sealed) -> str:
     # Reading turns a whole number in a float field into a float, so digest what will be read.
     return qassay.digest(qassay.from_plain(qassay.to_plain(sealed), Sealed, "The instance"))

@@ -10,8 +10,6 @@ from qassay import InputError, Invalid
 from qassay_lab._campaign.config import Campaign
 from qassay_lab._campaign.store import CAMPAIGN, CAMPAIGN_FILE
 
-_TASK_KEY = "the version of "
-
 
 @attrs.frozen(kw_only=True)
 class CampaignPlan:
@@ -41,7 +39,7 @@ def read_plan(folder: str | Path) -> CampaignPlan:
     except Invalid as error:
         raise InputError(f"{file} is damaged: {error.cause}") from None
     # A pattern may match other tasks here than where the campaign ran.
-    met = [key.removeprefix(_TASK_KEY) for key in stored.settled if key.startswith(_TASK_KEY)]
+    met = stored.tasks
     return CampaignPlan(
         name=campaign.name or Path(folder).resolve().name,
         agents=tuple(campaign.agents),

@@ -52,11 +52,15 @@ def bench(
     `settings` are assignments such as `repeats=5`. Workers import the main module, so a script
     must call this under `if __name__ == "__main__":`.
     """
-    document, folder = _read(Path(source), settings, out)
+    source = Path(source)
+    if source.is_dir() and out is not None:
+        raise InputError("A campaign's folder is resumed where it is.", "Leave out --out.")
+    document = _read(source, settings)
     with document.blaming():
         campaign = qassay.parse(Campaign, document.data)
         slots = campaign.slots()
         fingerprints = _check_plugins(campaign, here=executor == "local")
+    folder = source if source.is_dir() else _folder_for(source, campaign, out)
     pool = Workers(executor, campaign.workers, executor_options or {}, cpu_bound=False)
     with pool:
         folder.mkdir(parents=True, exist_ok=True)
@@ -70,22 +74,20 @@ def bench(
             return run.complete([slot for slot in slots if slot not in counted])
 
 
-def _read(source: Path, settings: Sequence[str], out: str | Path | None) -> tuple[Document, Path]:
+def _read(source: Path, settings: Sequence[str]) -> Document:
     if source.is_dir():
-        if out is not None:
-            raise InputError("A campaign's folder is resumed where it is.", "Leave out --out.")
         file = source / CAMPAIGN_FILE
         document = Document(dict(CAMPAIGN.read(file).config), {(): str(file)})
     else:
         document = Document.read(source)
     for assignment in settings:
         document = document.with_setting(assignment)
-    if source.is_dir():
-        return document, source
-    with document.blaming():
-        name = qassay.parse(Campaign, document.data).name
-    stem = re.sub(r"(\.campaign)?\.\w+$", "", source.name) or source.name
-    return document, Path(source.parent / "campaigns" if out is None else out, name or stem)
+    return document
+
+
+def _folder_for(file: Path, campaign: Campaign, out: str | Path | None) -> Path:
+    stem = re.sub(r"(\.campaign)?\.\w+$", "", file.name) or file.name
+    return Path(file.parent / "campaigns" if out is None else out, campaign.name or stem)
 
 
 def _check_plugins(campaign: Campaign, here: bool) -> dict[str, str]:

@@ -9,10 +9,15 @@ import attrs
 import qassay
 from qassay import InputError, Streams
 from qassay_lab._campaign.config import Campaign, Slot
+from qassay_lab._setup import name_of
 
 CAMPAIGN_FILE = "campaign.json"
 SECRET_FILE = "secret.json"
 SECRET = qassay.Format("qassay.campaign-secret", 1, Streams)
+_SHARED = ("seed", "race_instances", "minutes", "network", "backend")
+_SECRET_KEY = f"the secret in {SECRET_FILE}"
+_VERSION_OF = "the version of "
+_FILES_OF = "the files of "
 
 
 @attrs.frozen
@@ -20,6 +25,13 @@ class Stored:
     config: Mapping[str, Any]
     settled: Mapping[str, Any]
     """All that decides a trial's result, by a name for it. A later run may add, never change."""
+
+    @property
+    def tasks(self) -> list[str]:
+        """Those of every run so far."""
+        return [
+            key.removeprefix(_VERSION_OF) for key in self.settled if key.startswith(_VERSION_OF)
+        ]
 
 
 CAMPAIGN = qassay.Format("qassay.campaign", 1, Stored)
@@ -35,8 +47,8 @@ def settle(
         streams = SECRET.read(folder / SECRET_FILE)
     else:
         streams = Streams.fresh()
-    settled = _settings(campaign) | {_SECRET_KEY: streams.branch("name").secret[:12]}
-    settled |= {f"the files of {name}": mark for name, mark in fingerprints.items()}
+    settled = _settings(campaign) | {_SECRET_KEY: name_of(streams)}
+    settled |= {_FILES_OF + name: mark for name, mark in fingerprints.items()}
     if (folder / CAMPAIGN_FILE).exists():
         before = CAMPAIGN.read(folder / CAMPAIGN_FILE).settled
         for key in sorted(_keys_behind(counted) & before.keys() & settled.keys()):
@@ -53,16 +65,12 @@ def settle(
     return streams
 
 
-_SHARED = ("seed", "race_instances", "minutes", "network", "backend")
-_SECRET_KEY = f"the secret in {SECRET_FILE}"
-
-
 def _settings(campaign: Campaign) -> dict[str, Any]:
     settings = {key: getattr(campaign, key) for key in _SHARED}
     settings |= {f"agents.{name}": campaign.agent(name) for name in campaign.agents}
     settings |= {f"conditions.{name}": c for name, c in campaign.named_conditions.items()}
     for task in campaign.task_names():
-        settings[f"the version of {task}"] = qassay.load("tasks", task).version
+        settings[_VERSION_OF + task] = qassay.load("tasks", task).version
     return dict(qassay.to_plain(settings))
 
 
@@ -70,5 +78,5 @@ def _keys_behind(slots: set[Slot]) -> set[str]:
     keys: set[str] = set()
     for slot in slots:
         keys.update(_SHARED, [f"agents.{slot.agent}", f"conditions.{slot.condition}"])
-        keys.update([_SECRET_KEY, f"the version of {slot.task}", f"the files of {slot.agent}"])
+        keys.update([_SECRET_KEY, _VERSION_OF + slot.task, _FILES_OF + slot.agent])
     return keys
