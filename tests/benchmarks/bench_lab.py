@@ -7,6 +7,9 @@ the end. No answer is sent, so nothing is decoded. When the jobs are queued at o
 can run beside the simulation, on a second core.
 
 A lab that costs under a quarter of the simulation gives a ratio above 0.8.
+
+The last row is whole trials of t1-basic with a job for each delay, all cited and graded. Ten times
+the jobs should take no more than ten times as long.
 """
 
 import itertools
@@ -56,7 +59,33 @@ def sample(record):
     return record["detectors"][:5000].copy()
 
 
+def job_by_job(out, jobs):
+    more = qassay_lab.Conditions(budget_scale=1000)
+    with qassay_lab.open_trial("t1-basic", seed=1, out=out, conditions=more) as trial:
+        found = trial.lab.call("get_lab_notebook")["entries"][0]["values"]
+        t1_us, cited = trial.instance.device.t1_us, []
+        for delay_ns in np.linspace(0, 4e3 * t1_us, jobs).tolist():
+            steps = [found["pi_pulse"], {"kind": "delay", "duration_ns": delay_ns}]
+            request = {"frequency_ghz": found["frequency_ghz"], "shots": 1000, "steps": steps}
+            cited.append(trial.lab.call("run_sequence", request)["job"])
+            trial.lab.call("get_job_result", {"job": cited[-1]})
+        answer = {"t1_us": {"value": t1_us, "uncertainty": 0.02 * t1_us}, "jobs": cited[-10_000:]}
+        trial.lab.call("submit_final_answer", {"answer": answer})
+    assert trial.verdict.outcome == "pass", trial.verdict.checks
+    assert trial.verdict.spent["jobs"] == jobs
+
+
 def measure():
+    yield from overhead()
+    with tempfile.TemporaryDirectory() as out:
+        long_s, short_s = side_by_side(
+            lambda: job_by_job(out, 2000), lambda: job_by_job(out, 200), rounds=3
+        )
+    work = "one job of a 2,000-job trial of t1-basic, grading included"
+    yield Row(work, long_s / 2000, "one of a 200-job trial", short_s / 200, target=1)
+
+
+def overhead():
     qtype = qassay.load("qtypes", "lattice-surgery")
     with tempfile.TemporaryDirectory() as out:
         device, served = through_the_lab(out)

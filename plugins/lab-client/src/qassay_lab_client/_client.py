@@ -3,6 +3,8 @@
 import hashlib
 import io
 import json
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,7 +47,7 @@ class Lab:
     def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
         """Call any tool by name. Raises `Refused` with the lab's reason."""
         reply = self.relay(tool, arguments)
-        return json.loads(_read(reply["reply_file"])) if "reply_file" in reply else reply
+        return _read(reply["reply_file"], json.loads) if "reply_file" in reply else reply
 
     def task(self) -> dict[str, Any]:
         """The task's `name`, `text`, `given` inputs and `answer_schema`."""
@@ -76,7 +78,7 @@ class Lab:
             raise JobFailed(f"{job}: {reply['reason']}")
         layout = reply["arrays"]
         if "file" in reply:
-            arrays = dict(np.load(io.BytesIO(_read(reply["file"]))))
+            arrays = _read(reply["file"], lambda data: dict(np.load(io.BytesIO(data))))
         else:
             arrays = {
                 name: np.array(reply["data"][name], about["dtype"]).reshape(about["shape"])
@@ -88,15 +90,15 @@ class Lab:
         """Start a job and wait for its record."""
         return self.result(self.submit(action, **arguments))
 
-    def answer(self, answer: dict[str, Any] | str | Path) -> None:
+    def answer(self, answer: Mapping[str, Any] | str | Path) -> None:
         """Submit the final answer, or name a JSON file in the work folder that holds it.
 
         The last one accepted counts.
         """
-        if isinstance(answer, dict):
-            self.call("submit_final_answer", answer=answer)
-        else:
+        if isinstance(answer, str | Path):
             self.call("submit_final_answer", answer_file=str(answer))
+        else:
+            self.call("submit_final_answer", answer=answer)
 
 
 def connect(folder: str | Path | None = None, *, url: str | None = None, token: str = "") -> Lab:
@@ -107,8 +109,16 @@ def connect(folder: str | Path | None = None, *, url: str | None = None, token: 
     return Lab(Connection(url, token) if url else Connection.find(folder))
 
 
-def _read(file: dict[str, Any]) -> bytes:
-    data = Path(file["path"]).read_bytes()
-    if hashlib.sha256(data).hexdigest() != file["sha256"]:
-        raise LabError(f"{file['path']} has changed since the lab wrote it. Ask for it again.")
-    return data
+def _read(file: dict[str, Any], decode: Callable[[bytes], dict[str, Any]]) -> dict[str, Any]:
+    try:
+        data = Path(file["path"]).read_bytes()
+    except OSError as error:
+        raise LabError(
+            f"Cannot read {file['path']}: {error.strerror}. A client must see the lab's work "
+            "folder under the same path: see `qassay serve --work-folder`."
+        ) from None
+    with ThreadPoolExecutor(1) as meanwhile:
+        decoded = meanwhile.submit(decode, data)
+        if hashlib.sha256(data).hexdigest() != file["sha256"]:
+            raise LabError(f"{file['path']} has changed since the lab wrote it. Ask for it again.")
+        return decoded.result()

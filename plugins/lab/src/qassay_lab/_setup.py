@@ -1,6 +1,7 @@
 """A task's plugins with one instance, drawn afresh or read back from a trial's folder."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +105,11 @@ class Setup:
     @property
     def spec(self) -> Any:
         return None if self.qtype is None else self.qtype.spec(self.instance.device)
+
+    @property
+    def warm_up(self) -> Callable[[], object] | None:
+        """A function of that name beside `simulate`, which loads what the first job will need."""
+        return self.qtype and getattr(inspect.getmodule(self.qtype.simulate), "warm_up", None)
 
     def verifier(self) -> Verifier:
         archetype: type[Verifier] = qassay.load("evaluators", self.task.archetype)

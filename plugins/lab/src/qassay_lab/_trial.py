@@ -12,11 +12,11 @@ import qassay
 from qassay import Agent, AgentReport, Assignment, Instance, Task
 from qassay_lab._conditions import Conditions
 from qassay_lab._delivery import WORK_FOLDER
-from qassay_lab._doors.http import listen, serving
+from qassay_lab._doors.http import Address, listen, serving
 from qassay_lab._grading import Verdict, grade, store
 from qassay_lab._lab import Lab
 from qassay_lab._opening import opening
-from qassay_lab._rig import Rig, RigOptions
+from qassay_lab._rig import SIMULATOR, Rig, RigOptions
 from qassay_lab._setup import SEALED, SEALED_FILE, Setup
 
 TIME_LIMIT_MINUTES = 180
@@ -156,28 +156,30 @@ def attempt(
         if trial.awaits_agent:
             # A recording holds the instance, and the answer of whoever made it.
             private = (*terms.private, *([rig.recording.absolute()] if rig.recording else ()))
-            trial.report = _work(trial, worker, attrs.evolve(terms, private=private))
+            # The physics loads on one core while the agent starts on another.
+            warm_up = setup.warm_up if rig.backend.lower() == SIMULATOR else None
+            with serving(trial.lab, listen(), first=warm_up) as address:
+                trial.report = _work(trial, worker, attrs.evolve(terms, private=private), address)
     return trial.verdict
 
 
-def _work(trial: Trial, worker: Agent, terms: Terms) -> AgentReport:
-    with serving(trial.lab, listen()) as address:
-        assignment = Assignment(
-            task=trial.task,
-            work_folder=trial.work_folder.absolute(),
-            transcript=trial.folder.absolute() / TRANSCRIPT_FILE,
-            url=address.url,
-            token=address.token,
-            time_limit_s=60 * terms.minutes,
-            network=terms.network,
-            max_dollars=terms.max_dollars,
-            private=terms.private,
-        )
-        try:
-            return worker.work(assignment)
-        except Exception as error:  # noqa: BLE001
-            trial.lab.fault(error)
-            return AgentReport(ending="could not be run")
+def _work(trial: Trial, worker: Agent, terms: Terms, address: Address) -> AgentReport:
+    assignment = Assignment(
+        task=trial.task,
+        work_folder=trial.work_folder.absolute(),
+        transcript=trial.folder.absolute() / TRANSCRIPT_FILE,
+        url=address.url,
+        token=address.token,
+        time_limit_s=60 * terms.minutes,
+        network=terms.network,
+        max_dollars=terms.max_dollars,
+        private=terms.private,
+    )
+    try:
+        return worker.work(assignment)
+    except Exception as error:  # noqa: BLE001
+        trial.lab.fault(error)
+        return AgentReport(ending="could not be run")
 
 
 def last_words(folder: Path) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 
 from qassay import Invalid, Qtype, Record, hookimpl, setting
 from qassay_kit_devices import record_of
-from qassay_qtype_transmon.actions import Sequence
+from qassay_qtype_transmon.actions import Delay, Sequence
 from qassay_qtype_transmon.spec import NOMINAL_WITHIN, Spec, cost
 
 
@@ -113,6 +113,14 @@ def simulate(
     populations = physics.populations(device, action, clock_s)
     signal = physics.read_out(device, populations, action.shots, clock_s, rng)
     return record_of("point", "shot", i=signal.real.copy(), q=signal.imag.copy())
+
+
+def warm_up() -> None:
+    """Load the compiled propagator and the graders' fitter, which take a second together."""
+    import scipy.optimize  # noqa: F401
+
+    wait = Sequence(frequency_ghz=5.0, shots=1, steps=(Delay(duration_ns=1.0),))
+    simulate(Transmon(), wait, 0.0, np.random.default_rng(0))
 
 
 @hookimpl

@@ -1,5 +1,7 @@
 """The options of a new trial, and the report of a finished one."""
 
+import atexit
+import gc
 import math
 import shlex
 import sys
@@ -94,6 +96,7 @@ def report(
     verdict: Verdict, as_json: bool, *, err: bool = False, regraded: bool = False
 ) -> NoReturn:
     """Show the verdict, and exit with its code."""
+    atexit.register(gc.freeze)  # collecting numba's and SciPy's objects at exit takes 0.2 s
     if as_json:
         show_json(verdict, err=err)
     else:

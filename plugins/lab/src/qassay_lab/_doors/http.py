@@ -3,7 +3,7 @@
 import secrets
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import attrs
@@ -21,16 +21,25 @@ class Address:
 
 
 @contextmanager
-def serving(lab: Lab, listener: socket.socket, *, with_token: bool = True) -> Iterator[Address]:
-    """Serve in the background. Connections queue from the start, while the server still loads."""
+def serving(
+    lab: Lab,
+    listener: socket.socket,
+    *,
+    with_token: bool = True,
+    first: Callable[[], object] | None = None,
+) -> Iterator[Address]:
+    """Serve in the background. Connections queue while the server loads and `first` runs."""
     token = secrets.token_hex(16) if with_token else ""
     address = Address(f"http://{HOST}:{listener.getsockname()[1]}/mcp", token)
-    stop = threading.Event()
-    threading.Thread(target=_serve, args=(lab, listener, token, stop)).start()
+    loaded, stop = threading.Event(), threading.Event()
+    # A daemon, since the server takes 0.2 s to wind down, which nothing need wait for.
+    arguments = (lab, listener, token, first, loaded, stop)
+    threading.Thread(target=_serve, args=arguments, daemon=True).start()
     try:
         yield address
     finally:
-        stop.set()  # the server takes 0.2 s to wind down, which grading need not wait for
+        stop.set()
+        loaded.wait()  # two threads that import SciPy at once may each see half of it
 
 
 def listen(port: int = 0) -> socket.socket:
@@ -42,7 +51,14 @@ def listen(port: int = 0) -> socket.socket:
     return listener
 
 
-def _serve(lab: Lab, listener: socket.socket, token: str, stop: threading.Event) -> None:
+def _serve(
+    lab: Lab,
+    listener: socket.socket,
+    token: str,
+    first: Callable[[], object] | None,
+    loaded: threading.Event,
+    stop: threading.Event,
+) -> None:
     try:
         import uvicorn
 
@@ -60,8 +76,12 @@ def _serve(lab: Lab, listener: socket.socket, token: str, stop: threading.Event)
             log_level="critical",
             timeout_graceful_shutdown=1,
         )
+        if first and not stop.is_set():
+            first()
+        loaded.set()
         Server(config).run([listener])
     except (Exception, SystemExit) as error:  # noqa: BLE001
         lab.fault(error)
     finally:
+        loaded.set()
         listener.close()
