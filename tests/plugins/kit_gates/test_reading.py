@@ -45,6 +45,8 @@ def test_a_transpiled_circuit_keeps_its_physical_qubits(dumps):
         "qreg a[1]; qreg b[1]; creg x[1]; creg y[1]; h a; CX a, b; measure a->x; measure b->y;",
         'OPENQASM 3; include "stdgates.inc"; qubit[2] q; bit[2] c;'
         "/* two\nlines */ h q[0]; gphase(π); cx q[0], q[1]; c = measure q;",
+        "include 'stdgates.inc';\rqubit[2] q;\rbit[2] c;"
+        "// two\rh q[0];\rcx q[0], q[1];c = measure q;",
         "bit[2] c; h $0; cx $0, $1; c[0] = measure $0; c[1] = measure $1;",
         HEAD + "opaque unused a; gate box() a, b { h a; cx a, b; } box q[0], q[1]; measure q -> c;",
     ],
@@ -131,6 +133,20 @@ REFUSED = {
 def test_a_refusal_gives_the_line_and_the_reason(reason):
     with pytest.raises(Invalid, match=f"line 5: .*{reason}"):
         read_qasm(HEAD + REFUSED[reason])
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("qubit q; gphase(pi)\nx q;", "expected ';', and found 'x'"),
+        ("gate g(t) a { gphase(t/2)\nx a; }", "expected ';', and found 'x'"),
+        ("x $0; qubit[2] q; x q[0];", "cannot be mixed"),
+        ("qubit q;\r\rnothing q;", "line 3"),
+    ],
+)
+def test_no_gate_is_dropped_or_moved_in_silence(text, reason):
+    with pytest.raises(Invalid, match=reason):
+        read_qasm(text)
 
 
 def test_an_open_comment_does_not_swallow_the_rest():

@@ -70,15 +70,24 @@ def define(head: Tokens, body: str, gates: Mapping[str, Gate], names: Mapping[st
     name, angles, qubits = read_signature(head)
     scopes: list[Any] = [{angle: place for place, angle in enumerate(angles)}, names]
     scope, places = ChainMap(*scopes), {qubit: place for place, qubit in enumerate(qubits)}
-    statements = map(Tokens, body.split(";"))
-    calls = [
-        _call(one, gates, scope, places) for one in statements if one.next not in ("", "gphase")
-    ]
+    calls = []
+    for tokens in map(Tokens, body.split(";")):
+        if tokens.next == "gphase":
+            skip_global_phase(tokens, scope)
+        elif tokens.next:
+            calls.append(_call(tokens, gates, scope, places))
     depth = 1 + max((call.gate.depth for call in calls), default=0)
     if depth > DEEPEST:
         raise Invalid(f"gate definitions are nested more than {DEEPEST} deep")
     size = sum(c.gate.size + sum(map(len, c.angles)) // 2 + len(c.qubits) // 4 for c in calls)
     return Gate(name, len(angles), len(qubits), tuple(calls), 1 + size, depth)
+
+
+def skip_global_phase(tokens: Tokens, names: Mapping[str, Angle | int]) -> None:
+    """It has no effect, but is read to its end: a missing ';' would hide the next statement."""
+    tokens.take()
+    tokens.bracketed(lambda: read_expression(tokens, names))
+    tokens.end()
 
 
 def _call(

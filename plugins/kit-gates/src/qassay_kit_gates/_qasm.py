@@ -11,7 +11,15 @@ from typing import NamedTuple
 from qassay import Invalid, within
 from qassay_kit_gates._action import Circuits
 from qassay_kit_gates._circuit import Angle, Circuit, Operation, Stored
-from qassay_kit_gates._definitions import BARRIER, Gate, define, expand, find_gate, read_signature
+from qassay_kit_gates._definitions import (
+    BARRIER,
+    Gate,
+    define,
+    expand,
+    find_gate,
+    read_signature,
+    skip_global_phase,
+)
 from qassay_kit_gates._expressions import CONSTANTS, evaluate, read_expression
 from qassay_kit_gates._registers import Registers
 from qassay_kit_gates._standard import standard_gates
@@ -126,7 +134,7 @@ class _Reader:
                     raise Invalid("the version must be 2 or 3")
             case "include":
                 tokens.take()
-                if tokens.take() not in LIBRARIES:
+                if tokens.take().replace("'", '"') not in LIBRARIES:
                     raise Invalid(f"only {' and '.join(LIBRARIES)} can be included")
             case "qreg" | "qubit":
                 self._qubits.declare(tokens)
@@ -138,7 +146,7 @@ class _Reader:
                 tokens.take()
                 read_signature(tokens)
             case "gphase":
-                return None
+                skip_global_phase(tokens, self._names)
             case word if word == "measure" or "=" in tokens:
                 self._measure(tokens)
             case _:

@@ -6,6 +6,7 @@ from qassay import Invalid
 from qassay_kit_gates._tokens import Tokens
 
 WIDEST = 256
+_MIXED = "physical qubits such as $0 cannot be mixed with declared ones"
 
 
 class Registers:
@@ -27,6 +28,8 @@ class Registers:
         name = tokens.name()
         if size is None:
             size = tokens.index()
+        if self.size and self.are_physical:
+            raise Invalid(_MIXED)
         if name in self._registers:
             raise Invalid(f"the register {reprlib.repr(name)} is declared twice")
         start = self.size
@@ -38,7 +41,7 @@ class Registers:
         if self._noun == "qubit" and tokens.accept("$"):
             number = tokens.whole_number()
             if self._registers:
-                raise Invalid("physical qubits such as $0 cannot be mixed with declared ones")
+                raise Invalid(_MIXED)
             self._grow(max(self.size, number + 1))
             return range(number, number + 1)
         name, index = tokens.name(), tokens.index()

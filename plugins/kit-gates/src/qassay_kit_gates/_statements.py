@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from qassay import Invalid
 
-_COMMENT = re.compile(r"//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _STATEMENT = re.compile(r"([^;{}]*+)(?:;|\{([^{}]*+)\})")
 _WORD = re.compile(r"\s*(\w*)")
 _CLASSICAL = {
@@ -23,7 +23,7 @@ class Statement(NamedTuple):
 
 
 def statements(text: str) -> Iterator[Statement]:
-    text = _COMMENT.sub(_blanked, text.lstrip("\ufeff"))
+    text = _COMMENT.sub(_blanked, re.sub(r"\r\n?", "\n", text.lstrip("\ufeff")))
     position, line = 0, 1
     while found := _STATEMENT.match(text, position):
         if (words := found[1].strip()) or found[2] is not None:

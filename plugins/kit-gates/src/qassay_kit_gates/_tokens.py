@@ -8,7 +8,8 @@ from typing import TypeVar
 from qassay import Invalid
 
 T = TypeVar("T")
-_TOKEN = re.compile(r'(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|\w+|"[^"]*"|->|\*\*|\S')
+_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_TOKEN = re.compile(rf"""{_NUMBER}|\w+|"[^"]*"|'[^']*'|->|\*\*|\S""")
 
 
 class Tokens:
