@@ -81,8 +81,8 @@ def compare(count, name):
 
     system = OpenSystem(
         hamiltonian.full(),
-        [control.full() for control in controls],
-        [jump.full() for jump in jumps],
+        controls=[control.full() for control in controls],
+        jumps=[jump.full() for jump in jumps],
         tolerance=peer_error / 10,
     )
 

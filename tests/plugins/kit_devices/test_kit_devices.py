@@ -136,7 +136,9 @@ def test_a_tall_thermal_ladder_holds_the_baths_photons_and_a_cold_one_none():
 
 def test_a_level_is_confused_with_its_neighbours_alone():
     expected = [[0.99, 0.01, 0], [0.1, 0.88, 0.02], [0, 0.2, 0.8]]
-    assert neighbour_confusion([0.1, 0.2], [0.01, 0.02]) == pytest.approx(np.array(expected))
+    assert neighbour_confusion(reads_lower=[0.1, 0.2], reads_higher=[0.01, 0.02]) == pytest.approx(
+        np.array(expected)
+    )
 
 
 def test_clouds_lie_on_a_circle_as_far_apart_as_asked():

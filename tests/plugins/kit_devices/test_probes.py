@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 
 import qassay
-import qassay_kit_devices as kit
+from qassay_kit_devices import probes
 
 
 @attrs.frozen(kw_only=True)
-class Probe(kit.BaseProbe):
+class Probe(probes.BaseProbe):
     """A probe of two qubits."""
 
     qubits = 2
 
-    state: str | tuple[tuple[float, ...], ...] = kit.state_setting(2)
+    state: str | tuple[tuple[float, ...], ...] = probes.state_setting(2)
     time_us: float = qassay.setting("How long.", min=0, max=10)
-    observable: str = kit.observable_setting(2)
+    observable: str = probes.observable_setting(2)
 
 
 def probe(**changes):
@@ -38,19 +38,22 @@ def test_a_probe_is_held_to_its_own_number_of_qubits(change):
 
 
 def test_a_chain_has_three_terms_a_qubit_and_nine_a_bond():
-    terms = kit.chain_terms(4)
+    terms = probes.chain_terms(4)
     assert len(set(terms)) == len(terms) == 3 * 4 + 9 * 3
     assert "Z2Y3" in terms
 
 
 def test_time_is_charged_once_a_probe_and_limited():
-    assert kit.probe_cost([probe()] * 2, 100, 3).resources == {"probes": 2, "evolution_us": 3}
+    assert probes.probe_cost([probe()] * 2, 100, most_us=3).resources == {
+        "probes": 2,
+        "evolution_us": 3,
+    }
     with pytest.raises(qassay.Invalid, match="too large for one job"):
-        kit.probe_cost([probe()] * 3, 100, 3)
+        probes.probe_cost([probe()] * 3, 100, most_us=3)
 
 
 def test_outcomes_are_signs_with_the_given_means():
     means = np.array([-1, 0.4, 1])
-    outcome = kit.probe_record(means, 10_000, np.random.default_rng(0))["outcome"]
+    outcome = probes.probe_record(means, 10_000, np.random.default_rng(0))["outcome"]
     assert set(outcome.flat) == {-1, 1}
     assert outcome.mean(axis=1) == pytest.approx(means, abs=0.03)

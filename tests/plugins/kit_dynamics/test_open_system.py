@@ -21,7 +21,7 @@ class RandomModel:
         terms = [(m + m.conj().T) / 2 for m in matrices[:3]]
         jumps = list(loss * matrices[3:5])
         self.start = matrices[5] @ matrices[5].conj().T / np.sum(abs(matrices[5]) ** 2)
-        self.system = OpenSystem(terms[0], terms[1:], jumps)
+        self.system = OpenSystem(terms[0], controls=terms[1:], jumps=jumps)
         self.terms = [qutip.Qobj(term) for term in terms]
         self.jumps = [qutip.Qobj(jump) for jump in jumps]
 
@@ -93,7 +93,7 @@ def test_coherence_keeps_its_phase_over_millions_of_radians():
 
 def test_every_point_of_a_wide_sweep_follows_rabis_formula():
     detunings = np.linspace(-3, 3, 301)
-    states = OpenSystem(X / 2, [N]).hold(GROUND, 2.0, [detunings])
+    states = OpenSystem(X / 2, controls=[N]).hold(GROUND, 2.0, [detunings])
     rates = np.hypot(1, detunings)
     np.testing.assert_allclose(states[:, 1, 1], (np.sin(rates) / rates) ** 2, atol=1e-9)
 
@@ -114,11 +114,11 @@ def test_a_system_with_no_dynamics_keeps_its_state():
         (lambda: OpenSystem(N, jumps=[np.eye(3)]), "shape"),
         (lambda: OpenSystem(N).hold(LOWER, 1), "Hermitian"),
         (lambda: OpenSystem(N).hold(PLUS, -1), "not negative"),
-        (lambda: OpenSystem(N, [X]).hold(PLUS, 1), "one coefficient for each"),
-        (lambda: OpenSystem(N, [X]).hold(PLUS, 1, [np.nan]), "finite"),
-        (lambda: OpenSystem(N, [X]).hold(PLUS, 1, [1j]), "real"),
-        (lambda: OpenSystem(N, [X]).hold(PLUS, 1, [np.ones((2, 2))]), "axes"),
-        (lambda: OpenSystem(N, [X]).drive(PLUS, 1, lambda u: [u], 0), "steps"),
+        (lambda: OpenSystem(N, controls=[X]).hold(PLUS, 1), "one coefficient for each"),
+        (lambda: OpenSystem(N, controls=[X]).hold(PLUS, 1, [np.nan]), "finite"),
+        (lambda: OpenSystem(N, controls=[X]).hold(PLUS, 1, [1j]), "real"),
+        (lambda: OpenSystem(N, controls=[X]).hold(PLUS, 1, [np.ones((2, 2))]), "axes"),
+        (lambda: OpenSystem(N, controls=[X]).drive(PLUS, 1, lambda u: [u], 0), "steps"),
     ],
 )
 def test_a_mistake_is_named(call, message):

@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qassay
+from qassay_kit_devices import Span
 from qassay_qtype_kitaev_chain import physics
 from qassay_qtype_kitaev_chain.actions import Spectroscopy
 from qassay_qtype_kitaev_chain.device import Gate, Hybrid, KitaevChain, simulate
-from qassay_qtype_kitaev_chain.spec import Span, Spec
+from qassay_qtype_kitaev_chain.spec import Spec
 
 LEADS = physics.Leads((3.0, 2.0), 1.0, 2.5)
 WIDE = Span(low=-1e4, high=1e4)

@@ -3,17 +3,9 @@
 from qassay_kit_devices._draws import draw_clouds, log_uniform
 from qassay_kit_devices._fitting import fit
 from qassay_kit_devices._levels import neighbour_confusion, thermal_populations
-from qassay_kit_devices._limits import limit_duration, limit_size, require_in_band, require_within
-from qassay_kit_devices._probes import (
-    BaseProbe,
-    chain_terms,
-    observable_setting,
-    pauli_factors,
-    probe_cost,
-    probe_record,
-    state_setting,
-)
+from qassay_kit_devices._limits import limit_duration, limit_size, require_in_band
 from qassay_kit_devices._shots import bits_of, iq_points, misread, record_of, sample
+from qassay_kit_devices._specs import Span, require_in_span, require_within
 from qassay_kit_devices._sweeps import (
     MOST_POINTS,
     BaseSweep,
@@ -25,11 +17,10 @@ from qassay_kit_devices._sweeps import (
 
 __all__ = [
     "MOST_POINTS",
-    "BaseProbe",
     "BaseSweep",
+    "Span",
     "Swept",
     "bits_of",
-    "chain_terms",
     "draw_clouds",
     "field_setting",
     "fit",
@@ -39,16 +30,12 @@ __all__ = [
     "log_uniform",
     "misread",
     "neighbour_confusion",
-    "observable_setting",
-    "pauli_factors",
-    "probe_cost",
-    "probe_record",
     "record_of",
     "require_in_band",
+    "require_in_span",
     "require_within",
     "sample",
     "shots_setting",
-    "state_setting",
     "sweeps_setting",
     "thermal_populations",
 ]

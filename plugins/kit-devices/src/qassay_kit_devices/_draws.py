@@ -7,11 +7,12 @@ from numpy.typing import ArrayLike
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    """A number whose logarithm is uniform."""
     return math.exp(rng.uniform(math.log(low), math.log(high)))
 
 
 def draw_clouds(
-    rng: np.random.Generator, phases_rad: ArrayLike, separation: tuple[float, float]
+    rng: np.random.Generator, phases_rad: ArrayLike, *, separation: tuple[float, float]
 ) -> tuple[tuple[float, ...], tuple[float, ...], float]:
     """The I and the Q of each level's cloud, at those phases on a circle, and their noise.
 

@@ -10,7 +10,7 @@ def thermal_populations(photons: float, levels: int) -> NDArray[np.float64]:
     return np.asarray(boltzmann / boltzmann.sum())
 
 
-def neighbour_confusion(reads_lower: ArrayLike, reads_higher: ArrayLike) -> NDArray[np.float64]:
+def neighbour_confusion(*, reads_lower: ArrayLike, reads_higher: ArrayLike) -> NDArray[np.float64]:
     """The chance of each reading (column) for each level (row), if only neighbours are confused.
 
     Item n of `reads_lower` is the chance to read n + 1 as n, and of `reads_higher` n as n + 1.

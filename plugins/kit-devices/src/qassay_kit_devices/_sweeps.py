@@ -35,14 +35,17 @@ class BaseSweep:
 
 
 def field_setting() -> Any:
+    """The field `field` of a sweep."""
     return setting("A field of that step, or of the job itself.")
 
 
-def shots_setting(most: int = 1_000_000) -> Any:
+def shots_setting(*, most: int = 1_000_000) -> Any:
+    """The field `shots` of an action."""
     return setting("Repetitions of each point.", min=1, max=most)
 
 
 def sweeps_setting() -> Any:
+    """The field `sweeps` of an action."""
     return setting(
         "All move together, so all have one length: the number of points. For a grid, list every "
         "combination. With none, there is one point.",

@@ -24,7 +24,7 @@ class LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes_type, VECTOR)
 
 
-LANES = LanesType("qassay_lanes")
+LANES = LanesType("qassay_dynamics_lanes")
 
 
 def _address(context, builder, signature, arguments):

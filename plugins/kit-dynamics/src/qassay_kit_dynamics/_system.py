@@ -29,9 +29,9 @@ class OpenSystem:
     def __init__(
         self,
         hamiltonian: ArrayLike,
+        *,
         controls: Sequence[ArrayLike] = (),
         jumps: Sequence[ArrayLike] = (),
-        *,
         tolerance: float = 1e-10,
     ) -> None:
         static, *driven = (np.asarray(term, complex) for term in (hamiltonian, *controls))

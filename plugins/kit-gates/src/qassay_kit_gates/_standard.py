@@ -29,7 +29,7 @@ def standard_gates() -> Mapping[str, Gate]:
     return {name: gate for name, gate in gates.items() if not name.startswith("_")}
 
 
-def lower(circuit: Circuit, keep: Collection[str] = ()) -> Circuit:
+def lower(circuit: Circuit, *, keep: Collection[str] = ()) -> Circuit:
     """Write each standard gate, but those in `keep`, in id, rz, sx, x and cx. Raises `Invalid`.
 
     Nothing is merged or cancelled. Barriers are dropped; resets and a device's own gates stay.

@@ -12,7 +12,16 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["basic", "depolarizing", "kraus", "pauli", "relaxation", "rotation", "unitary"]
+__all__ = [
+    "Channel",
+    "basic",
+    "depolarizing",
+    "kraus",
+    "pauli",
+    "relaxation",
+    "rotation",
+    "unitary",
+]
 
 Channel = NDArray[np.float64]
 Matrix = NDArray[np.complex128]
@@ -54,7 +63,7 @@ def depolarizing(qubits: int, infidelity: float) -> Channel:
     return np.diag([1.0] + [1 - infidelity * size / (size - 1)] * (size**2 - 1))
 
 
-def relaxation(damping: float, dephasing: float = 0.0) -> Channel:
+def relaxation(damping: float, *, dephasing: float = 0.0) -> Channel:
     """|1⟩ decays with the chance `damping`, and a Z strikes with the chance `dephasing`."""
     coherence = math.sqrt(1 - damping) * (1 - 2 * dephasing)
     channel = np.diag([1.0, coherence, coherence, 1 - damping])

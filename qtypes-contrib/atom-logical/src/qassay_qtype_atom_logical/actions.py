@@ -7,6 +7,8 @@ import attrs
 from qassay import setting
 from qassay_kit_qec.patch import Basis
 
+__all__ = ["Circuit"]
+
 State = Literal["0", "1", "+", "-"]
 Step = Literal["round", "cnot_01", "cnot_10"]
 

@@ -7,6 +7,8 @@ import attrs
 from qassay import setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Herald", "Sweep"]
+
 
 def _brightness(node: str) -> Any:
     return setting(f"p of node {node}: the chance that its pulse makes it emit.", min=0, max=1)

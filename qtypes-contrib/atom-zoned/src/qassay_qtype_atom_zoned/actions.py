@@ -13,18 +13,36 @@ from qassay_kit_devices import (
     shots_setting,
     sweeps_setting,
 )
-from qassay_qtype_atom_zoned.policy import Policy, require_storage
+from qassay_qtype_atom_zoned.policy import MoveTime, Policy, require_storage
 from qassay_qtype_atom_zoned.spec import MOST_SITES, Spec
 from qassay_qtype_atom_zoned.steps import (
     MOST_STEPS,
     ONE_TRIP,
+    Drop,
     Image,
+    Move,
+    Pick,
     Pulse,
     Step,
     Tones,
+    Wait,
     check_steps,
     duration_us,
 )
+
+__all__ = [
+    "Drop",
+    "Image",
+    "Move",
+    "MoveTime",
+    "Pick",
+    "Policy",
+    "Program",
+    "Pulse",
+    "Rearrange",
+    "Sweep",
+    "Wait",
+]
 
 # These keep the largest job within a few seconds and 500 MB. Work is in (tweezer, site) pairs.
 MOST_WORK = 60_000_000
@@ -61,7 +79,7 @@ class Program(Swept):
     A job costs points × shots of the budget's `shots`.
     """
 
-    shots: int = shots_setting(10_000)
+    shots: int = shots_setting(most=10_000)
     steps: tuple[Step, ...] = setting(
         "In order of time. The deflector starts off, and must end off.",
         items=(0, MOST_STEPS),
@@ -86,7 +104,7 @@ class Rearrange:
     of the first image to the end of the last round. A job costs its `shots`.
     """
 
-    shots: int = shots_setting(10_000)
+    shots: int = shots_setting(most=10_000)
     target_sites: tuple[int, ...] = setting(
         "The storage sites to fill.",
         min=0,

@@ -7,6 +7,8 @@ import attrs
 from qassay import Invalid, setting
 from qassay_kit_devices import shots_setting
 
+__all__ = ["Evolve", "Excitation"]
+
 SITES = 6
 MOST_PHOTONS = 2
 

@@ -7,6 +7,8 @@ import attrs
 from qassay import Invalid, setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Displace", "Frame", "Measure", "Parity", "Program", "Rotation", "Snap", "Sweep", "Wait"]
+
 MOST_LEVELS = 32
 REGISTERS = 4
 LARGEST_DISPLACEMENT = 3.0

@@ -17,6 +17,8 @@ from qassay_kit_devices import (
     sweeps_setting,
 )
 
+__all__ = ["Delay", "Play", "Pulse", "Rotation", "Sequence", "Sweep", "Waveform"]
+
 if TYPE_CHECKING:
     from qassay_qtype_cross_resonance.spec import Spec
 

@@ -43,7 +43,7 @@ class Transmon:
     def confusion(self, levels: int) -> Real:
         """The chance of each reading (column) for each level (row). Above 2, a level reads as 2."""
         lower, higher = [self.reads_lower, 2 * self.reads_lower], [self.reads_higher] * 2
-        chances = neighbour_confusion(lower, higher)
+        chances = neighbour_confusion(reads_lower=lower, reads_higher=higher)
         return np.asarray(chances[np.minimum(np.arange(levels), 2)])
 
 

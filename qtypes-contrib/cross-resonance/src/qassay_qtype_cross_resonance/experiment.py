@@ -129,4 +129,4 @@ def _system(device: FixedPair) -> OpenSystem:
         jumps.append(lowering / np.sqrt(1e3 * qubit.t1_us))
         jumps.append(lowering.T @ lowering * np.sqrt(2e-3 / qubit.dephasing_us))
     static, *controls = 2 * np.pi * np.array([idle_ghz(device), *drives, np.diag(QUANTA)])
-    return OpenSystem(static, controls, jumps, tolerance=1e-9)
+    return OpenSystem(static, controls=controls, jumps=jumps, tolerance=1e-9)

@@ -7,6 +7,8 @@ import attrs
 from qassay import Invalid, setting
 from qassay_kit_devices import shots_setting
 
+__all__ = ["Circuit", "Circuits", "Layer"]
+
 MOST_QUBITS = 16
 BASIS_OF_STATE = dict(zip("01+-RL", "ZZXXYY", strict=True))
 

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from qassay import Invalid, setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Cycle", "Delay", "Play", "Pulse", "Sequence", "Sweep"]
+
 MOST_CYCLES = 16
 MOST_CYCLE_STEPS = 256
 

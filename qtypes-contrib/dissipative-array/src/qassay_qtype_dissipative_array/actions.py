@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from qassay import Invalid, setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["SteadyState", "Sweep"]
+
 TRANSMONS = 4
 MOST_TUNING_MHZ = 100
 MOST_DETUNING_MHZ = 250

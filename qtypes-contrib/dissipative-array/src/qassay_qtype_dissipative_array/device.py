@@ -3,8 +3,8 @@
 import attrs
 import numpy as np
 
-from qassay import Invalid, Qtype, Record, hookimpl, setting
-from qassay_kit_devices import bits_of, misread, record_of, sample
+from qassay import Qtype, Record, hookimpl, setting
+from qassay_kit_devices import bits_of, misread, record_of, require_in_span, sample
 from qassay_qtype_dissipative_array.actions import TRANSMONS, SteadyState
 from qassay_qtype_dissipative_array.spec import Spec, cost
 
@@ -59,14 +59,9 @@ class DissipativeArray:
         """Refuse a device of which the spec would lie."""
         for k, site in enumerate(self.sites):
             for field, name in SPANS.items():
-                self._require(getattr(site, field), name, "sites", k, field)
+                require_in_span(getattr(site, field), self.spec, name, "sites", k, field)
         for k, hopping_mhz in enumerate(self.hoppings_mhz):
-            self._require(hopping_mhz, "hopping_mhz", "hoppings_mhz", k)
-
-    def _require(self, value: float, name: str, *path: str | int) -> None:
-        span = getattr(self.spec, name)
-        if not span.low <= value <= span.high:
-            raise Invalid(f"needs spec.{name} to include {value:.6g}", *path)
+            require_in_span(hopping_mhz, self.spec, "hopping_mhz", "hoppings_mhz", k)
 
 
 def simulate(

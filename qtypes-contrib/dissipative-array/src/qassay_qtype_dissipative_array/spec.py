@@ -3,20 +3,12 @@
 import attrs
 
 from qassay import Cost, setting
-from qassay_kit_devices import limit_size
+from qassay_kit_devices import Span, limit_size
 from qassay_qtype_dissipative_array.actions import SteadyState
 
 # These keep the largest job within a few seconds and 200 MB.
 MOST_POINTS = 250
 MOST_SHOTS = 2_000_000
-
-
-@attrs.frozen(kw_only=True)
-class Span:
-    """The range that a hidden parameter lies in."""
-
-    low: float = setting("The least that it can be.", min=-1e6, max=1e6)
-    high: float = setting("The most that it can be.", min=-1e6, max=1e6)
 
 
 @attrs.frozen(kw_only=True)

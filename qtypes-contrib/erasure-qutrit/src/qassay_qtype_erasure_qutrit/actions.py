@@ -7,6 +7,8 @@ import attrs
 from qassay import setting
 from qassay_qtype_erasure_qutrit.layout import LAYERS_IN_A_ROUND
 
+__all__ = ["Idle", "Memory"]
+
 MOST_SHOTS = 200_000
 MOST_LAYERS = 200
 

@@ -5,6 +5,7 @@ import functools
 import attrs
 
 from qassay import Cost, Invalid, within
+from qassay_kit_devices import limit_size
 from qassay_kit_gates import (
     Circuit,
     Circuits,
@@ -16,15 +17,17 @@ from qassay_kit_gates import (
 )
 from qassay_qtype_gate_processor.spec import Spec
 
+__all__ = ["Circuits"]
+
 MOST_RECORDED_BITS = 20_000_000
 
 
 def cost(spec: Spec, action: Circuits) -> Cost:
     shots = len(action.circuits) * action.shots
-    _check_size(len(action.circuits), spec.max_circuits, "circuits")
-    _check_size(shots, spec.max_shots, "circuits × shots")
+    limit_size(len(action.circuits), spec.max_circuits, "circuits")
+    limit_size(shots, spec.max_shots, "circuits × shots")
     widest = max(circuit.n_bits for circuit in native_circuits(spec, action))
-    _check_size(shots * widest, MOST_RECORDED_BITS, "circuits × shots × bits")
+    limit_size(shots * widest, MOST_RECORDED_BITS, "circuits × shots × bits")
     return Cost({"shots": shots}, duration_s=1e-6 * shots * spec.shot_us)
 
 
@@ -36,7 +39,7 @@ def native_circuits(spec: Spec, action: Circuits) -> tuple[Circuit, ...]:
         with within("circuits", index):
             circuits.append(_native(spec, circuit))
         gates += len(circuits[-1].operations)
-        _check_size(gates, spec.max_gates, "or more native gates")
+        limit_size(gates, spec.max_gates, "or more native gates")
     # A qubit that is not recorded can still disturb the readout of others, so it is simulated too.
     check_work(attrs.evolve(one, measured=dict(enumerate(one.used))) for one in circuits)
     return tuple(circuits)
@@ -77,8 +80,3 @@ def _rewritten(spec: Spec, gate: Operation) -> list[Operation]:
 @functools.cache
 def _hadamard(qubit: int) -> tuple[Operation, ...]:
     return lower(read_qasm(f"h ${qubit};")).operations
-
-
-def _check_size(size: int, most: int, what: str) -> None:
-    if size > most:
-        raise Invalid(f"too large for one job: {size:,} {what}; allowed: at most {most:,}")

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from qassay import setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Detune", "Program", "Rotation", "Sweep", "Tone", "Wait"]
+
 SITES = 3
 
 

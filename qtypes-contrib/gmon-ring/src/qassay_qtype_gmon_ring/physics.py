@@ -45,7 +45,9 @@ class Model:
             jumps.append(np.sqrt(1e-3 / site.t1_us) * a[j])
             jumps.append(np.sqrt(2e-3 / site.dephasing_us) * np.diag(n))
         controls = [RAD_PER_NS_PER_MHZ * operator for operator in numbers + hops]
-        return OpenSystem(RAD_PER_NS_PER_MHZ * np.diag(energies_mhz), controls, jumps)
+        return OpenSystem(
+            RAD_PER_NS_PER_MHZ * np.diag(energies_mhz), controls=controls, jumps=jumps
+        )
 
     def evolve(self, rho: Complex, stretch: Stretch) -> Complex:
         lines = np.array([[x.gain, x.phase_rad, x.delay_ns] for x in self._device.lines])
@@ -89,7 +91,8 @@ def read_out(
 ) -> NDArray[np.uint8]:
     """The levels as read, as (point, shot, site)."""
     confusions = [
-        neighbour_confusion([site.read_low] * 2, [site.read_high] * 2) for site in device.sites
+        neighbour_confusion(reads_lower=[site.read_low] * 2, reads_higher=[site.read_high] * 2)
+        for site in device.sites
     ]
     seen = np.einsum("pabc,ai,bj,ck->pijk", chances, *confusions)
     outcomes = sample(seen.reshape(len(seen), -1), shots, rng)

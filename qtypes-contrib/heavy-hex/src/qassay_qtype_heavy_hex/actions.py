@@ -8,6 +8,8 @@ from qassay_kit_devices import limit_size
 from qassay_kit_gates import Circuit, Circuits, Operation, check_work, lower, read_circuits
 from qassay_qtype_heavy_hex.spec import Spec
 
+__all__ = ["Circuits"]
+
 MOST_GATES = 200_000
 MOST_RECORDED_BITS = 20_000_000
 MOST_NOISY_GATE_SHOTS = 100_000_000

@@ -4,6 +4,8 @@ import attrs
 
 from qassay import Invalid, setting
 
+__all__ = ["Measure"]
+
 MOST_POINTS = 10_000
 MOST_SHOTS = 500_000
 

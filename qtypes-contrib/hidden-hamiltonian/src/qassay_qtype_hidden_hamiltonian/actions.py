@@ -3,7 +3,9 @@
 import attrs
 
 from qassay import setting
-from qassay_kit_devices import BaseProbe, observable_setting, state_setting
+from qassay_kit_devices.probes import BaseProbe, observable_setting, state_setting
+
+__all__ = ["Probe", "Probes"]
 
 QUBITS = 10
 LONGEST_US = 250.0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qassay import Invalid, Qtype, Record, hookimpl, setting
-from qassay_kit_devices import probe_record
+from qassay_kit_devices.probes import probe_record
 from qassay_qtype_hidden_hamiltonian.actions import Probes
 from qassay_qtype_hidden_hamiltonian.spec import TERMS, Spec, cost
 

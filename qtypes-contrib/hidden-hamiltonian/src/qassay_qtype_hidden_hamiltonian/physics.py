@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import jv
 
-from qassay_kit_devices import pauli_factors
+from qassay_kit_devices.probes import pauli_factors
 from qassay_qtype_hidden_hamiltonian.actions import QUBITS, Probe
 from qassay_qtype_hidden_hamiltonian.spec import TERMS
 

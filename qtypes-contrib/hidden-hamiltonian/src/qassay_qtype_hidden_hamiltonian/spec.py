@@ -3,7 +3,7 @@
 import attrs
 
 from qassay import Cost, Invalid, setting
-from qassay_kit_devices import chain_terms, probe_cost
+from qassay_kit_devices.probes import chain_terms, probe_cost
 from qassay_qtype_hidden_hamiltonian.actions import QUBITS, Probes
 
 MOST_US = 1000.0
@@ -31,4 +31,4 @@ def cost(spec: Spec, action: Probes) -> Cost:
         if probe.time_us < spec.shortest_us:
             problem = f"{probe.time_us!r} is too short; allowed: at least {spec.shortest_us:g} µs"
             raise Invalid(problem, "probes", index, "time_us")
-    return probe_cost(action.probes, spec.shots, MOST_US)
+    return probe_cost(action.probes, spec.shots, most_us=MOST_US)

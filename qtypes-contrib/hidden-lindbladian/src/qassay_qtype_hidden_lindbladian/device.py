@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qassay import Invalid, Qtype, Record, hookimpl, setting
-from qassay_kit_devices import probe_record, require_within
+from qassay_kit_devices import require_within
+from qassay_kit_devices.probes import probe_record
 from qassay_qtype_hidden_lindbladian.actions import Probes
 from qassay_qtype_hidden_lindbladian.physics import Dynamics
 from qassay_qtype_hidden_lindbladian.spec import BASIS, TERMS, Spec, cost, entries_of

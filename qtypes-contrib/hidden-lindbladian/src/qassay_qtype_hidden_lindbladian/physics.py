@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qassay_kit_devices import pauli_factors
+from qassay_kit_devices.probes import pauli_factors
 from qassay_qtype_hidden_lindbladian.actions import QUBITS, Probe
 from qassay_qtype_hidden_lindbladian.spec import BASIS, ENTRIES, TERMS
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qassay import Cost, setting
-from qassay_kit_devices import chain_terms, probe_cost
+from qassay_kit_devices.probes import chain_terms, probe_cost
 from qassay_qtype_hidden_lindbladian.actions import QUBITS, Probes
 
 MOST_US = 1200.0
@@ -43,4 +43,4 @@ class Spec:
 
 
 def cost(spec: Spec, action: Probes) -> Cost:
-    return probe_cost(action.probes, spec.shots, MOST_US)
+    return probe_cost(action.probes, spec.shots, most_us=MOST_US)

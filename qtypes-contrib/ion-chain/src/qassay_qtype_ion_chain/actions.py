@@ -11,6 +11,8 @@ from qassay import Invalid, setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 from qassay_qtype_ion_chain.modes import IONS, Real
 
+__all__ = ["Bichromatic", "BichromaticSweep", "Sideband", "SidebandSweep"]
+
 MOST_SAMPLES = 256
 
 
@@ -48,7 +50,7 @@ class Sideband(Swept):
     amplitude: float = setting("As a fraction of full scale.", min=0, max=1)
     duration_us: float = setting("Of the pulse.", unit="µs", min=0, max=2000)
     wait_us: float = _wait_setting()
-    shots: int = shots_setting(500_000)
+    shots: int = shots_setting(most=500_000)
     sweeps: tuple[SidebandSweep, ...] = sweeps_setting()
 
 
@@ -126,7 +128,7 @@ class Bichromatic(Waveform, Swept):
     analysis_phase_rad: float = setting(
         "Its axis: 0 is +x, and π/2 is +y.", default=0.0, unit="rad", min=-1e3, max=1e3
     )
-    shots: int = shots_setting(500_000)
+    shots: int = shots_setting(most=500_000)
     sweeps: tuple[BichromaticSweep, ...] = sweeps_setting()
 
     OUTPUTS: ClassVar[Mapping[str, str]] = {

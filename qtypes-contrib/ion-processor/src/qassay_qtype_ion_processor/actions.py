@@ -5,7 +5,9 @@ from pathlib import Path
 import attrs
 
 from qassay import Invalid
-from qassay_kit_gates import Circuit
+from qassay_kit_gates import Circuit, Circuits
+
+__all__ = ["Circuits"]
 
 NATIVE = {"gpi": (1, 1), "gpi2": (1, 1), "ms": (3, 2), "zz": (1, 2)}
 """Each gate's numbers of angles and of ions. Angles are in turns."""

@@ -7,6 +7,8 @@ import attrs
 from qassay import Invalid, setting
 from qassay_kit_devices import shots_setting
 
+__all__ = ["Cool", "Cross", "Gate", "Merge", "Rotate", "Schedule", "Split", "Swap"]
+
 MOST_IONS = 64
 MOST_PARTS = 256
 MOST_OPERATIONS = 20_000
@@ -178,4 +180,4 @@ class Schedule(Plan):
     listed. A job costs its `shots`.
     """
 
-    shots: int = shots_setting(100_000)
+    shots: int = shots_setting(most=100_000)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from qassay import Invalid, setting
 from qassay_kit_devices import shots_setting
 
+__all__ = ["Quench", "Setting"]
+
 MOST_IONS = 10
 NAMED_AXES = {"X": (math.pi / 2, 0.0), "Y": (math.pi / 2, math.pi / 2), "Z": (0.0, 0.0)}
 

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from qassay import setting
 from qassay_kit_devices import shots_setting
 
+__all__ = ["Spectroscopy"]
+
 MOST_DOTS = 8
 MOST_GATE_MV = 50
 MOST_BIAS_UEV = 150

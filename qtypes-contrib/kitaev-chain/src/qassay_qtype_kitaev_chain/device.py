@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qassay import Invalid, Qtype, Record, hookimpl, setting
-from qassay_kit_devices import record_of
+from qassay_kit_devices import record_of, require_in_span
 from qassay_qtype_kitaev_chain import physics
 from qassay_qtype_kitaev_chain.actions import Spectroscopy
 from qassay_qtype_kitaev_chain.spec import Spec, cost
@@ -61,22 +61,17 @@ class KitaevChain:
         for i, gate in enumerate(self.gates):
             kind = "hybrid" if i % 2 else "dot"
             for name in ("lever_uev_per_mv", "offset_mv"):
-                self._require(getattr(gate, name), f"{kind}_{name}", "gates", i, name)
+                require_in_span(getattr(gate, name), self.spec, f"{kind}_{name}", "gates", i, name)
             for step, cross in zip(NEIGHBOURS, gate.cross, strict=True):
                 span = "nearest_cross" if abs(step) == 1 else "next_cross"
-                self._require(cross, span, "gates", i, "cross")
+                require_in_span(cross, self.spec, span, "gates", i, "cross")
         for k, hybrid in enumerate(self.hybrids):
             for name, value in attrs.asdict(hybrid).items():
-                self._require(abs(value), name, "hybrids", k, name)
+                require_in_span(abs(value), self.spec, name, "hybrids", k, name)
         for width_uev in self.lead_widths_uev:
-            self._require(width_uev, "lead_width_uev", "lead_widths_uev")
+            require_in_span(width_uev, self.spec, "lead_width_uev", "lead_widths_uev")
         for name in ("leak_width_uev", "temperature_mk"):
-            self._require(getattr(self, name), name, name)
-
-    def _require(self, value: float, name: str, *path: str | int) -> None:
-        span = getattr(self.spec, name)
-        if not span.low <= value <= span.high:
-            raise Invalid(f"needs spec.{name} to include {value:.6g}", *path)
+            require_in_span(getattr(self, name), self.spec, name, name)
 
     def levels_uev(self, gates_mv: NDArray[np.float64]) -> NDArray[np.float64]:
         """ε under each gate, from voltages as (point, gate)."""

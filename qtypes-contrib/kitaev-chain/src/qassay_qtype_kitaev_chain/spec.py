@@ -5,19 +5,11 @@ from collections.abc import Sequence
 import attrs
 
 from qassay import Cost, Invalid, setting
-from qassay_kit_devices import limit_size
+from qassay_kit_devices import Span, limit_size
 from qassay_qtype_kitaev_chain.actions import MOST_DOTS, Spectroscopy
 
 # This keeps the largest job within a few seconds and 200 MB.
 MOST_SHOTS = 500_000
-
-
-@attrs.frozen(kw_only=True)
-class Span:
-    """The range that a hidden parameter lies in."""
-
-    low: float = setting("The least that it can be.", min=-1e4, max=1e4)
-    high: float = setting("The most that it can be.", min=-1e4, max=1e4)
 
 
 @attrs.frozen(kw_only=True)

@@ -6,6 +6,8 @@ import attrs
 
 from qassay import setting
 
+__all__ = ["Cnot", "Memory", "MergedMemory"]
+
 MOST_SHOTS = 1_000_000
 MOST_ROUNDS = 200
 SEPARATE_ROUNDS = 3

@@ -6,7 +6,9 @@ import attrs
 
 from qassay import Invalid, setting
 from qassay_kit_devices import shots_setting
-from qassay_qtype_magic_factory.block import Block
+from qassay_qtype_magic_factory.block import Block, Rotation
+
+__all__ = ["Block", "Distil", "Rotation"]
 
 MOST_LEVELS = 3
 

@@ -6,6 +6,8 @@ from qassay import Cost, Invalid, setting
 from qassay_kit_devices import limit_size, shots_setting
 from qassay_qtype_molecular_state.water import QUBITS
 
+__all__ = ["Measure"]
+
 MOST_SHOTS = 4_000_000
 MOST_BASES = 3000
 
@@ -47,7 +49,7 @@ class Measure:
         length=QUBITS,
         examples=[["Z" * QUBITS, "ZZZXZZXZZZYZZY"]],
     )
-    shots: int = shots_setting(MOST_SHOTS)
+    shots: int = shots_setting(most=MOST_SHOTS)
 
     def __attrs_post_init__(self) -> None:
         for index, basis in enumerate(self.bases):

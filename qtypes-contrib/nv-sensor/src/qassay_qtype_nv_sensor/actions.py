@@ -7,6 +7,8 @@ import attrs
 from qassay import setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Ramsey", "Sweep"]
+
 MOST_SPINS = 8
 
 

@@ -6,6 +6,8 @@ import attrs
 
 from qassay import Invalid, setting
 
+__all__ = ["Blocks"]
+
 BRIGHTEST = 10
 SUM_WITHIN = 1e-3
 

@@ -6,6 +6,8 @@ import attrs
 
 from qassay import setting
 
+__all__ = ["Generate", "Measure", "Program", "Purify", "Rotate", "Swap", "Wait"]
+
 MOST_NODES = 17
 MOST_STEPS = 300
 

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from qassay import setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Ramp", "Step", "Sweep"]
+
 MOST_ATOMS = 51
 MOST_STEPS = 60
 LONGEST_NS = 4000
@@ -52,7 +54,7 @@ class Ramp(Swept):
     Summed over a job's points, they may last about 4 µs on 21 atoms, 20 µs on 9, and 1,000 µs on 2.
     """
 
-    shots: int = shots_setting(100_000)
+    shots: int = shots_setting(most=100_000)
     atoms: int = setting(
         "How many, up to the spec's `atoms`.", min=1, max=MOST_ATOMS, examples=[2, 7]
     )

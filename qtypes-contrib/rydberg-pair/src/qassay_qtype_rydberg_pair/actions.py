@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from qassay import Invalid, setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Pulse", "Rotation", "Sequence", "Sweep", "Waveform"]
+
 MOST_SAMPLES = 1000
 MOST_DETUNING_MHZ = 40
 LONGEST_NS = 10_000

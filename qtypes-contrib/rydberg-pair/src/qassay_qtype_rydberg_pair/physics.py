@@ -81,8 +81,8 @@ def _system(device: RydbergPair) -> OpenSystem:
     root_rate = np.sqrt(0.5e-3 / device.lifetime_us)
     return OpenSystem(
         RAD_PER_NS * device.blockade_mhz * excited[0] @ excited[1],
-        [RAD_PER_NS * term for term in (down + up, 1j * (down - up), *excited)],
-        [root_rate * _transition(atom, to, RYDBERG) for atom in (0, 1) for to in (0, 1)],
+        controls=[RAD_PER_NS * term for term in (down + up, 1j * (down - up), *excited)],
+        jumps=[root_rate * _transition(atom, to, RYDBERG) for atom in (0, 1) for to in (0, 1)],
         tolerance=1e-8,
     )
 

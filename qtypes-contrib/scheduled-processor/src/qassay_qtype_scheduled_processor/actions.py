@@ -8,6 +8,8 @@ import attrs
 from qassay import Invalid, setting
 from qassay_kit_devices import shots_setting
 
+__all__ = ["Circuit", "Circuits", "Cz", "Rotation"]
+
 MOST_QUBITS = 8
 LONGEST_NS = 1e6
 

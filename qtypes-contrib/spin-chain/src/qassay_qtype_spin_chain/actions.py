@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from qassay import Invalid, setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Exchange", "Play", "Rotation", "Sequence", "Sweep", "Waveform"]
+
 MOST_DOTS = 10
 LONGEST_NS = 1e5
 

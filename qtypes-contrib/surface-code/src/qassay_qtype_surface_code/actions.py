@@ -6,7 +6,9 @@ import attrs
 
 from qassay import setting
 from qassay_qtype_surface_code.layout import standard_schedule
-from qassay_qtype_surface_code.schedule import Basis, Schedule
+from qassay_qtype_surface_code.schedule import Basis, Round, Schedule
+
+__all__ = ["Memory", "Round", "Schedule"]
 
 _ONE_CHECK = {
     "period": [

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from qassay import Invalid, setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Delay", "Pulse", "Sequence", "Sweep", "Waveform"]
+
 if TYPE_CHECKING:
     from qassay_qtype_transmon_qudit.spec import Spec
 

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from qassay import Invalid, setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Delay", "Rotation", "Sequence", "Sweep", "Tone", "Waveform"]
+
 SAMPLE_NS = 4.0
 MOST_SAMPLES = 1000
 PHASE = "Multiplies I + iQ by exp(i·phase)."

@@ -17,6 +17,8 @@ from qassay_kit_devices import (
     sweeps_setting,
 )
 
+__all__ = ["Hold", "Play", "Rotation", "Sequence", "Sweep", "Waveform"]
+
 if TYPE_CHECKING:
     from qassay_qtype_tunable_coupler.spec import Spec
 

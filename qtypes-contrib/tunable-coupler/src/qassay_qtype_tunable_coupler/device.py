@@ -41,7 +41,7 @@ class Transmon:
     @property
     def confusion(self) -> Real:
         """The chance of each reading (column) for each level (row)."""
-        return neighbour_confusion(self.reads_lower, self.reads_higher)
+        return neighbour_confusion(reads_lower=self.reads_lower, reads_higher=self.reads_higher)
 
 
 @attrs.frozen(kw_only=True)

@@ -87,4 +87,5 @@ def _system(device: CoupledPair, size: int) -> OpenSystem:
         jumps.append(lowering.T @ lowering * np.sqrt(2e-3 / qubit.dephasing_us))
     terms = np.array([np.diag(_anharmonic_ghz(device)), np.diag(UPPER), EXCHANGE])
     static, *controls = 2 * np.pi * terms[:, :size, :size]
-    return OpenSystem(static, controls, [jump[:size, :size] for jump in jumps], tolerance=1e-9)
+    kept = [jump[:size, :size] for jump in jumps]
+    return OpenSystem(static, controls=controls, jumps=kept, tolerance=1e-9)

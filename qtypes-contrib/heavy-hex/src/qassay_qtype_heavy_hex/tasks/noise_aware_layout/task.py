@@ -22,7 +22,7 @@ from qassay import (
     within,
 )
 from qassay_evaluator_fresh_replay import Criteria
-from qassay_kit_devices import limit_size, log_uniform
+from qassay_kit_devices import log_uniform
 from qassay_kit_gates import Circuit, lower, read_qasm
 from qassay_qtype_heavy_hex.actions import is_clifford, require_mapped
 from qassay_qtype_heavy_hex.parameters import Coupler, Processor, Qubit
@@ -97,7 +97,8 @@ def prepare(spec: Spec, answer: Answer) -> Prepared:
         circuit = lower(read_qasm(answer.qasm))
         if circuit.measured:
             raise Invalid("has a measurement; give only the gates that prepare the state")
-        limit_size(len(circuit.operations), MOST_GATES, "native gates")
+        if (gates := len(circuit.operations)) > MOST_GATES:
+            raise Invalid(f"has {gates:,} native gates; allowed: at most {MOST_GATES:,}")
         require_mapped(spec, circuit)
         if not is_clifford(circuit):
             raise Invalid("is not Clifford: once lowered, every rz must be a multiple of π/2")

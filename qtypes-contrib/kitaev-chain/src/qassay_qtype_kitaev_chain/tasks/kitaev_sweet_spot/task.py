@@ -11,8 +11,9 @@ import attrs
 
 from qassay import Instance, Limit, Note, Streams, Task, hookimpl
 from qassay_evaluator_fresh_replay import Criteria
+from qassay_kit_devices import Span
 from qassay_qtype_kitaev_chain.device import Gate, Hybrid, KitaevChain
-from qassay_qtype_kitaev_chain.spec import Span, Spec
+from qassay_qtype_kitaev_chain.spec import Spec
 from qassay_qtype_kitaev_chain.tasks.kitaev_sweet_spot.replay import SweetSpot, prepare, replay
 
 LIMITS = (

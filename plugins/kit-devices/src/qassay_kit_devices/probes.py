@@ -13,6 +13,16 @@ from qassay import Cost, Invalid, Record, setting
 from qassay_kit_devices._limits import limit_size
 from qassay_kit_devices._shots import record_of
 
+__all__ = [
+    "BaseProbe",
+    "chain_terms",
+    "observable_setting",
+    "pauli_factors",
+    "probe_cost",
+    "probe_record",
+    "state_setting",
+]
+
 NAMED_STATES = {
     "0": (0.0, 0.0),
     "1": (math.pi, 0.0),
@@ -24,6 +34,7 @@ NAMED_STATES = {
 
 
 def state_setting(qubits: int) -> Any:
+    """The field `state` of a probe."""
     return setting(
         f"Qubit 0 first. Either {qubits} letters, of 0 and 1 (Z = ±1), + and - (X = ±1), r and l "
         f"(Y = ±1); or {qubits} pairs [θ, φ] in radians, for cos(θ/2)|0⟩ + exp(iφ)·sin(θ/2)|1⟩.",
@@ -35,6 +46,7 @@ def state_setting(qubits: int) -> Any:
 
 
 def observable_setting(qubits: int) -> Any:
+    """The field `observable` of a probe."""
     last = qubits - 1
     return setting(
         f"A product of Paulis on any of the qubits 0 to {last}, such as Z{last} or X0Y1Z{last}.",
@@ -100,7 +112,7 @@ def chain_terms(qubits: int) -> tuple[str, ...]:
     return tuple(terms)
 
 
-def probe_cost(probes: Sequence[BaseProbe], shots: int, most_us: float) -> Cost:
+def probe_cost(probes: Sequence[BaseProbe], shots: int, *, most_us: float) -> Cost:
     """One of `probes` for each, and its time of `evolution_us`, which may sum to `most_us`."""
     evolution_us = math.fsum(probe.time_us for probe in probes)
     limit_size(evolution_us, most_us, "µs in all")
