@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, BinaryIO, Generic, TypeVar
+from typing import Any, BinaryIO, Generic, TypeVar, cast
 
 import attrs
 import cattrs
 
 from qassay._errors import InputError
-from qassay._plain import to_json, to_plain
+from qassay._plain import to_json
 
 T = TypeVar("T")
 MAX_TEXT_BYTES = 2**20
@@ -24,14 +24,15 @@ MAX_TEXT_BYTES = 2**20
 
 @attrs.frozen
 class Format(Generic[T]):
-    """A kind of stored JSON file, and the class that it holds."""
+    """A kind of stored JSON file, and the attrs class that it holds."""
 
     name: str
     version: int
     holds: type[T]
 
     def write(self, path: Path, value: T) -> None:
-        document = {"format": self.name, "format_version": self.version, **to_plain(value)}
+        fields = attrs.asdict(cast(Any, value), recurse=False)
+        document = {"format": self.name, "format_version": self.version, **fields}
         write_atomically(path, (to_json(document, indent=1) + "\n").encode())
 
     def read(self, path: Path) -> T:

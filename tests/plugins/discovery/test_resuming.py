@@ -1,15 +1,19 @@
 """A seed fixes a run, however it is interrupted and however many workers it has."""
 
+import errno
+import itertools
 import json
 import os
 import shutil
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import attrs
 import psutil
 import pytest
 
+import qassay
 from qassay import InputError
 from qassay_discovery import RunFolder, discover, resume
 
@@ -55,6 +59,42 @@ def test_one_worker_gives_the_same_run(run_file, unbroken):
 def test_another_seed_gives_another_run(run_file, unbroken):
     other = discover(run_file, settings=[*SETTINGS, "seed=8", "search.generations=1"])
     assert essence(other)[1][1:5] != unbroken[1][1:5]
+
+
+@pytest.mark.parametrize("failing", [3, 17, 18])
+def test_a_write_that_fails_ends_the_run_where_it_can_be_resumed(
+    run_file, unbroken, monkeypatch, failing
+):
+    """The disk has room again at once, so a later write would leave a gap."""
+    write, writes = qassay.Format.write, itertools.count(1)
+
+    def briefly_full(*arguments):
+        if next(writes) == failing:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        write(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(qassay.Format, "write", briefly_full)
+        with pytest.raises(OSError, match="No space"):
+            discover(run_file, settings=SETTINGS, out=run_file.parent / "runs")
+    assert next(writes) == failing + 1
+    (folder,) = (run_file.parent / "runs").iterdir()
+    assert essence(resume(folder)) == unbroken
+
+
+def test_a_child_that_takes_long_is_stored_as_pending_meanwhile(scripted, tmp_path):
+    seen = set()
+
+    def watch():
+        for file in tmp_path.rglob("c-0001.json"):
+            seen.add(json.loads(file.read_text())["status"])
+
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(scripted, ["import time; time.sleep(3); numbers = [20]"])
+        while wait([running], 0.05).not_done:
+            watch()
+    assert running.result().candidate("c-0001").status == "scored"
+    assert "pending" in seen
 
 
 def test_kill_9_then_resume_ends_as_an_unbroken_run_and_leaves_no_process(run_file, cli, unbroken):

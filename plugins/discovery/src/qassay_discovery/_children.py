@@ -1,12 +1,12 @@
 """Turns a mutator's proposals into candidates."""
 
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 import attrs
 
 import qassay
-from qassay import Brood, Proposal, Region
+from qassay import Brood, Mutator, Proposal, Region
 from qassay_discovery._population import Population
 from qassay_discovery._records import Candidate
 
@@ -18,13 +18,10 @@ def program_hash(program: str) -> str:
     return qassay.digest("\n".join(line.rstrip() for line in program.rstrip().splitlines()))
 
 
-def children_of(
-    brood: Brood, proposals: Sequence[Proposal], population: Population
-) -> list[Candidate]:
+def children_of(brood: Brood, mutator: Mutator, population: Population) -> Iterator[Candidate]:
     """Pending candidates, but for those that are invalid or repeat a program."""
     seen: ChainMap[str, str] = ChainMap({}, population.programs)
-    children = []
-    for request, proposal in zip(brood.requests, proposals, strict=True):
+    for request, proposal in zip(brood.requests, _proposals(mutator, brood), strict=True):
         program = (proposal.program or "").replace("\r\n", "\n")
         kept = program[:MAX_PROGRAM_CHARACTERS]
         child = Candidate(
@@ -44,8 +41,14 @@ def children_of(
             child = attrs.evolve(child, status="invalid", reason="the edit is outside the region")
         elif (first := seen.setdefault(child.program_hash, child.id)) != child.id:
             child = duplicate(child, first, "program")
-        children.append(child)
-    return children
+        yield child
+
+
+def _proposals(mutator: Mutator, brood: Brood) -> Iterable[Proposal]:
+    """One by one where the mutator works that way, so that the workers can begin on the first."""
+    if getattr(mutator.propose, "__func__", None) is Mutator.propose:
+        return map(mutator.child, brood.requests)
+    return mutator.propose(brood)
 
 
 def duplicate(child: Candidate, first: str, what: str) -> Candidate:

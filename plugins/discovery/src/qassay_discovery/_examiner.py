@@ -27,10 +27,21 @@ class Examiner:
     scoring: Scoring
     population: Population
     workers: Workers
+    _builds: dict[str, Work[Built]] = attrs.field(factory=dict, init=False)
+
+    def begin(self, child: Candidate) -> None:
+        """Have a pending child's program run, if that has not begun."""
+        if child.status == "pending" and child.id not in self._builds:
+            config = self.population.config
+            streams = _streams(config.seed, child)
+            self._builds[child.id] = self.workers.submit(
+                build, self.scoring, child.program, config.entry, _BUILT_STAGES, streams
+            )
 
     def scored(self, children: Sequence[Candidate]) -> Iterator[Candidate]:
         """Yield each pending child once it has its final status."""
-        builds = {child.id: self._build(child) for child in children if child.status == "pending"}
+        for child in children:
+            self.begin(child)
         seen: ChainMap[str, str] = ChainMap({}, self.population.artifacts)
         scorings: list[tuple[Candidate, Work[_Stages]]] = []
         for child in children:
@@ -39,7 +50,7 @@ class Examiner:
                     seen.setdefault(child.artifact_hash, child.duplicate_of or child.id)
                 continue
             try:
-                built = self.workers.result(builds.pop(child.id))
+                built = self.workers.result(self._builds.pop(child.id))
             except Lost as loss:
                 yield self._lost(child, loss)
                 continue
@@ -73,13 +84,6 @@ class Examiner:
                 cause = f"the audit did not finish: {loss.cause}"
                 audit = unaudited(cause, claimed=child.evaluation.fitness)
             yield attrs.evolve(child, evaluation=attrs.evolve(child.evaluation, audit=audit))
-
-    def _build(self, child: Candidate) -> Work[Built]:
-        config = self.population.config
-        streams = _streams(config.seed, child)
-        return self.workers.submit(
-            build, self.scoring, child.program, config.entry, _BUILT_STAGES, streams
-        )
 
     def _score(self, child: Candidate, built: Built) -> Work[_Stages]:
         config = self.population.config

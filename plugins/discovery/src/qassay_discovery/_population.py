@@ -33,7 +33,7 @@ class Population:
         self.artifacts: dict[str, str] = {}
         self.audits: Counter[str] = Counter()
         self._exploits = frozenset(exploits)
-        self._best: Candidate | None = None
+        self._best: tuple[Candidate, Elite] | None = None
         self._leaders: list[Standing] = []
         """The standings of the best audited programs that are not exploits, best first."""
         self._last_gain = 0
@@ -45,7 +45,7 @@ class Population:
 
     @property
     def champion(self) -> Candidate | None:
-        return self._best if self._best and self._best.elite.score.feasible else None
+        return self._best[0] if self._best and self._best[1].score.feasible else None
 
     def island_of(self, candidate: str) -> int:
         return (number_of(candidate) - 1) % len(self.islands)
@@ -166,8 +166,8 @@ class Population:
                 return
             self._leaders = heapq.nlargest(self._places, [*self._leaders, _standing(elite)])
         self.front.offer(elite)
-        if self._best is None or _standing(elite) > _standing(self._best.elite):
-            self._best, self._last_gain = candidate, candidate.generation
+        if self._best is None or _standing(elite) > _standing(self._best[1]):
+            self._best, self._last_gain = (candidate, elite), candidate.generation
 
 
 def _standing(elite: Elite) -> Standing:

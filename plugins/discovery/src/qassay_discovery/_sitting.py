@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import attrs
@@ -15,6 +15,7 @@ from qassay_discovery._events import Audited, Evaluated, Notice, Progress
 from qassay_discovery._population import Population
 from qassay_discovery._records import Candidate, Run, StopReason
 from qassay_discovery._scoring import Scoring
+from qassay_discovery._scribe import Scribe
 from qassay_discovery._store import Store
 from qassay_kit_workers import POLL_S, Workers
 
@@ -54,6 +55,7 @@ class Sitting:
         self.population = Population(config, scoring.evaluator.rubric, store.exploit_ids())
         self.children: dict[str, Candidate] = {}
         """The generation in hand, by id."""
+        self._scribe = Scribe(store)
         self._began = time.monotonic() - run.wall_s
         self._ended: StopReason | None = None
 
@@ -95,7 +97,9 @@ class Sitting:
     @contextmanager
     def saving(self) -> Iterator[None]:
         """Write the run now, and again with its champion however the block ends."""
-        self._save()
+        self._summarise()
+        self.store.write_run(self.run)
+        self.events.emit(Progress(self.store.path, self.run))
         try:
             yield
         except BaseException as error:
@@ -103,6 +107,8 @@ class Sitting:
             raise
         finally:
             self.workers.stop()
+            with closing(self._scribe):
+                self._scribe.flush()  # if this raises, run.json stays at what was stored
             if self.run.champion:
                 self.store.write_champion(self.store.candidate(self.run.champion.id))
             self.store.write_run(
@@ -113,7 +119,7 @@ class Sitting:
     @contextmanager
     def until_stopped(self) -> Iterator[None]:
         """A pause, the clock or a mutator's spent budget ends the block, even in mid-generation."""
-        self.workers.checkpoint = self._checkpoint
+        self.workers.checkpoint = self._while_waiting
         try:
             yield
         except _Stop as stop:
@@ -122,6 +128,7 @@ class Sitting:
         except OutOfBudget as out:
             self._end(out.budget)
         self.workers.checkpoint = lambda: None
+        self._scribe.flush()
 
     def is_over(self) -> bool:
         if reason := self.population.stop_reason():
@@ -131,33 +138,27 @@ class Sitting:
         return reason is not None
 
     def keep(self, child: Candidate) -> None:
-        self.store.write_candidate(child)
+        self._scribe.candidate(child)
         self.children[child.id] = child
         if child.status != "pending":
             self.events.emit(Evaluated(child))
 
     def keep_audited(self, child: Candidate) -> None:
-        # The exploit first: after a crash between the two, the audit is made again.
-        if child.audit and child.audit.verdict == "exploit":
-            self.store.write_exploit(child, child.audit, self.run)
-        self.store.write_candidate(child)
+        self._scribe.audited(child, self.run)
         self.children[child.id] = child
         self.events.emit(Audited(child))
 
     def archive(self) -> None:
         finished, self.children = list(self.children.values()), {}
         self.population.absorb(finished)
-        self._save()
+        self._summarise()
+        self._scribe.run(self.run)
+        self.events.emit(Progress(self.store.path, self.run))
 
     def notify(self, text: str) -> None:
         if text not in self.run.notices and len(self.run.notices) < MAX_NOTICES:
             self.run = attrs.evolve(self.run, notices=(*self.run.notices, text))
         self.events.emit(Notice(text))
-
-    def _save(self) -> None:
-        self._summarise()
-        self.store.write_run(self.run)
-        self.events.emit(Progress(self.store.path, self.run))
 
     def _summarise(self) -> None:
         wall_s = time.monotonic() - self._began
@@ -172,6 +173,10 @@ class Sitting:
         if earlier is None:
             self.population.count(self.children.values())
             self._summarise()
+
+    def _while_waiting(self) -> None:
+        self._scribe.catch_up()
+        self._checkpoint()
 
     def _checkpoint(self) -> None:
         if self._ended:

@@ -1,5 +1,6 @@
 """Random structural edits to a program, with no model and no key."""
 
+import functools
 import random
 
 from qassay import Invalid, Mutator, Proposal, Request, SearchContext, hookimpl
@@ -10,11 +11,14 @@ ATTEMPTS = 60
 ANOTHER_EDIT = 0.3
 STAY_NEARBY = 0.7
 
+_parsed = functools.lru_cache(maxsize=256)(Source)
+"""An elite has many children, and no edit changes a `Source`."""
+
 
 class _AstMutator(Mutator):
     def child(self, request: Request) -> Proposal:
         rng = random.Random(request.streams.secret)
-        source = Source(request.parent.program)
+        source = _parsed(request.parent.program)
         done: list[Change] = []
         for _ in range(ATTEMPTS if source.statements else 0):
             nearby = source.statements_on(done[-1].lines) if done else []

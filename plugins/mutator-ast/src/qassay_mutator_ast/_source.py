@@ -9,7 +9,9 @@ import attrs
 
 from qassay import Region
 
-_BLOCKS = (ast.stmt, ast.ExceptHandler, ast.match_case)
+_BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
+"""The fields in which a statement holds others, in the order of the source."""
+_FIXED = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Pass)
 
 
 @attrs.frozen
@@ -98,7 +100,7 @@ class Source:
     def _statements(self, tree: ast.AST) -> Iterator[Statement]:
         parents = [tree]
         for parent in parents:  # breadth first, and never into an expression
-            parents += [node for node in ast.iter_child_nodes(parent) if isinstance(node, _BLOCKS)]
+            parents += [node for name in _BLOCKS for node in getattr(parent, name, ())]
             for name in ("body", "orelse"):
                 block = getattr(parent, name, None)
                 if isinstance(block, list):
@@ -108,10 +110,9 @@ class Source:
         lines = lines_of(node)
         if lines[0] not in self._editable or lines[-1] not in self._editable:
             return False
-        fixed = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef | ast.Pass
         docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         shares_a_line = self.indent(node).strip() or self._rest_of_line(node).startswith(b";")
-        return not (isinstance(node, fixed) or docstring or shares_a_line)
+        return not (isinstance(node, _FIXED) or docstring or shares_a_line)
 
     def _rest_of_line(self, node: ast.stmt) -> bytes:
         return self._lines[lines_of(node)[-1] - 1][node.end_col_offset :].strip()

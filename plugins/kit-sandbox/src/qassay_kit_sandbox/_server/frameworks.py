@@ -44,6 +44,8 @@ def _warm_qiskit() -> None:
     circuit.h(0)
     circuit.cx(0, 1)
     circuit.ry(0.5, 1)
+    circuit.cry(2 * sys.modules["qiskit.circuit"].Parameter("warm"), 0, 1)
     for instruction in circuit.data:
         circuit.find_bit(instruction.qubits[0])
-        instruction.operation.to_matrix()
+        if not instruction.is_parameterized():
+            instruction.operation.to_matrix()
