@@ -1,13 +1,15 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
+PEERS := tests/benchmarks/peers
 MEMBERS := core $(wildcard plugins/* qtypes-contrib/* evaluators-contrib/*)
 PROJECTS := pyproject.toml constraints.txt $(MEMBERS:=/pyproject.toml)
 INSTALL = $(UV) pip install --quiet --compile-bytecode
 PARALLEL = --numprocesses auto --maxprocesses 4 --dist loadfile
 PYTEST = $(BIN)/pytest $(PARALLEL)
 
-.PHONY: demo install lint test test-install test-tools test-vendors test-all certify bench generated reference pins
+.PHONY: demo install lint test test-install test-tools test-vendors test-all certify
+.PHONY: bench bench-synthesis generated reference pins
 
 demo: .venv/.demo
 	$(BIN)/qassay run drifted-t1 --agent reference --seed 1
@@ -41,8 +43,11 @@ test-all: test test-install test-tools test-vendors
 certify: .venv/.dev
 	$(BIN)/qassay certify $(TASKS) --json | $(BIN)/python tools/certification.py
 
-bench: .venv-bench/.bench
+bench: .venv-bench/.bench .venv-bench-openevolve/.done
 	.venv-bench/bin/python tests/benchmarks/run.py $(ONLY)
+
+bench-synthesis: .venv-bench/.bench .venv-bench-bqskit/.done
+	.venv-bench/bin/python tests/benchmarks/run.py synthesis
 
 generated:
 	$(PYTHON) tools/workspace.py
@@ -86,6 +91,11 @@ pins: | $(UV)
 		--editable ".[ibm,ionq,quantinuum,rigetti,tasks]" hypothesis pytest pytest-timeout pytest-xdist
 	touch $@
 
-.venv-bench/.bench: $(PROJECTS) tests/benchmarks/peers.txt | .venv-bench/pyvenv.cfg
-	$(INSTALL) --python .venv-bench --editable ".[local]" --requirements tests/benchmarks/peers.txt
+.venv-bench/.bench: $(PROJECTS) $(PEERS)/libraries.txt | .venv-bench/pyvenv.cfg
+	$(INSTALL) --python .venv-bench --editable ".[local]" --requirements $(PEERS)/libraries.txt
+	touch $@
+
+.venv-bench-%/.done: $(PEERS)/%.txt | $(UV)
+	$(UV) venv --quiet --clear --no-project --python $(PYTHON) $(@D)
+	$(INSTALL) --python $(@D) --no-config --requirements $<
 	touch $@

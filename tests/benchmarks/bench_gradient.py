@@ -13,7 +13,7 @@ from qassay_kit_circuits import Angle, Circuit, Gate
 from qassay_kit_circuits.fitting import Loss
 
 LAYERS = 4
-TARGET = 3
+TARGET = 4
 
 
 def ansatz(n_qubits):

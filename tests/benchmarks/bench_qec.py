@@ -42,4 +42,4 @@ def measure():
         assert abs(found - expected) <= 4 * math.sqrt(found + expected), (found, expected)
         ours_s, peer_s = side_by_side(*(functools.partial(f, circuit) for f in (ours, bare)))
         work = f"sample and decode {SHOTS:,} shots of a surface code, d = {distance}"
-        yield Row(work, ours_s, "Stim and PyMatching", peer_s, target=1 / 1.2)
+        yield Row(work, ours_s, "Stim and PyMatching", peer_s, target=1 / 1.1)

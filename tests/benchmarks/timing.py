@@ -11,18 +11,31 @@ class Row:
     ours_s: float
     peer: str
     peer_s: float
-    target: float
+    target: float | None
     """How many times as fast as the peer we aim to be."""
+    unit: str = ""
+    """Of both figures, if they are not times."""
 
     @property
     def met(self):
-        return self.peer_s / self.ours_s >= self.target
+        return self.target is None or self.peer_s / self.ours_s >= self.target
 
-    def __str__(self):
-        target = f"{self.target:.3g}" + ("" if self.met else ", missed")
-        ratio = f"{self.peer_s / self.ours_s:.3g}"
-        cells = (self.work, _time(self.ours_s), self.peer, _time(self.peer_s), ratio, target)
-        return f"| {' | '.join(cells)} |"
+    @property
+    def cells(self):
+        ours, theirs = (
+            f"{figure:.0f} {self.unit}" if self.unit else _time(figure)
+            for figure in (self.ours_s, self.peer_s)
+        )
+        target = "" if self.target is None else _rounded(self.target)
+        ratio = _rounded(self.peer_s / self.ours_s)
+        return (
+            self.work,
+            ours,
+            self.peer,
+            theirs,
+            ratio,
+            target + ("" if self.met else ", **missed**"),
+        )
 
 
 def side_by_side(*contenders, rounds=7, least_s=0.1):
@@ -43,4 +56,8 @@ def _per_call(contender, least_s):
 
 def _time(seconds):
     unit, scale = next(u for u in (("s", 1), ("ms", 1e-3), ("µs", 0)) if seconds >= u[1])
-    return f"{seconds / (scale or 1e-6):.3g} {unit}"
+    return f"{_rounded(seconds / (scale or 1e-6))} {unit}"
+
+
+def _rounded(number):
+    return f"{float(f'{number:.3g}'):,g}"
