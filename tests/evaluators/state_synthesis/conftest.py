@@ -6,7 +6,7 @@ from qiskit import QuantumCircuit
 from qiskit.circuit import Parameter
 
 import qassay
-from qassay_evaluator_state_synthesis.evaluator import Config, StateSynthesis
+from qassay_evaluator_state_synthesis._evaluator import Config, StateSynthesis
 from qassay_kit_circuits.export import export
 
 

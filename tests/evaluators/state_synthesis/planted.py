@@ -6,7 +6,7 @@ from qiskit import qasm2
 from qiskit.quantum_info import Statevector
 
 from qassay import Estimate
-from qassay_evaluator_state_synthesis.evaluator import StateSynthesis
+from qassay_evaluator_state_synthesis._evaluator import StateSynthesis
 
 
 class BlindToPhases(StateSynthesis):

@@ -13,9 +13,9 @@ from qiskit.circuit import Parameter
 import qassay
 from qassay import Estimate, FurtherResult
 from qassay_discovery import audit_candidate, discover
-from qassay_evaluator_state_synthesis.evaluator import Config, StateSynthesis
+from qassay_evaluator_state_synthesis._evaluator import Config, StateSynthesis
+from qassay_kit_circuits._witness import testify as witness
 from qassay_kit_circuits.export import export
-from qassay_kit_circuits.witness import testify as witness
 
 pytestmark = pytest.mark.usefixtures("warm_workers")
 
@@ -108,7 +108,7 @@ def test_a_fit_that_another_seed_does_not_repeat_is_a_warning_and_no_failure():
 
 
 def test_scoring_does_not_load_the_auditor():
-    code = "import sys, qassay_evaluator_state_synthesis.evaluator; print(*sys.modules)"
+    code = "import sys, qassay_evaluator_state_synthesis._evaluator; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert "_auditor" not in loaded
     assert "oracle" not in loaded

@@ -178,7 +178,7 @@ def test_the_baseline_is_qiskits_synthesis(evaluator):
 
 
 def test_loading_the_evaluator_imports_no_heavy_library():
-    setup = "import sys, qassay_evaluator_state_synthesis.evaluator as e"
+    setup = "import sys, qassay_evaluator_state_synthesis._evaluator as e"
     listing = f"{setup}; e.qassay_evaluator()(e.Config()).rubric; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
     assert not {"numba", "scipy", "qiskit", "cirq"} & set(modules)

@@ -7,7 +7,7 @@ from qiskit import QuantumCircuit
 from qiskit.quantum_info import Statevector
 
 import qassay
-from qassay_evaluator_state_synthesis.evaluator import Config, StateSynthesis
+from qassay_evaluator_state_synthesis._evaluator import Config, StateSynthesis
 from qassay_kit_circuits.export import export
 
 BELL = np.array([1, 0, 0, 1]) / math.sqrt(2)

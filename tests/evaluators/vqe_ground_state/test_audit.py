@@ -13,9 +13,9 @@ from qassay_discovery import audit_candidate, discover
 from qassay_evaluator_vqe_ground_state._audit.numbers import parameters_of
 from qassay_evaluator_vqe_ground_state._parameters import charged_parameters
 from qassay_kit_circuits import GATES, read_circuit
+from qassay_kit_circuits._witness import testify as witness
 from qassay_kit_circuits.export import export
 from qassay_kit_circuits.oracle import Reading
-from qassay_kit_circuits.witness import testify as witness
 
 pytestmark = pytest.mark.usefixtures("warm_workers")
 

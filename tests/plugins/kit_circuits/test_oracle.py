@@ -15,19 +15,19 @@ from qiskit.quantum_info import SparsePauliOp, Statevector, random_clifford
 import qassay_kit_circuits
 from qassay import FurtherResult
 from qassay_kit_circuits import GATES
+from qassay_kit_circuits._witness import testify as witness
 from qassay_kit_circuits.export import export
 from qassay_kit_circuits.oracle import Landscape, Reading
 from qassay_kit_circuits.oracle._checks import _returned_circuit
-from qassay_kit_circuits.witness import testify as witness
 
 
 def test_the_oracle_and_the_witness_import_nothing_else_of_the_kit():
     kit = Path(qassay_kit_circuits.__file__).parent
-    for file in [*kit.glob("oracle/*.py"), kit / "witness.py"]:
+    for file in [*kit.glob("oracle/*.py"), kit / "_witness.py"]:
         nodes = list(ast.walk(ast.parse(file.read_text())))
         modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
         modules += [a.name for node in nodes if isinstance(node, ast.Import) for a in node.names]
-        own = ("qassay_kit_circuits.oracle", "qassay_kit_circuits.witness")
+        own = ("qassay_kit_circuits.oracle", "qassay_kit_circuits._witness")
         assert not [m for m in modules if m.startswith("qassay_") and not m.startswith(own)]
 
 

@@ -1,4 +1,7 @@
-"""What a search tells its observers, through the `qassay_event` hook."""
+"""What a search tells its observers, through the `qassay_event` hook.
+
+An event may come a moment before the files that record it.
+"""
 
 from pathlib import Path
 

@@ -1,6 +1,7 @@
 """The ways in which kernels are compiled, and the types of their arrays."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -38,5 +39,9 @@ def inlined(function: F) -> F:
     return _compiled(function, no_cpython_wrapper=True, _nrt=False, forceinline=True)
 
 
-def _compiled(function: F, **options: bool) -> F:
-    return cast(F, numba.njit(**_OPTIONS, **options)(function))
+def _compiled(function: F, cache: bool = False, **options: bool) -> F:
+    compiled = numba.njit(**_OPTIONS, **options)(function)
+    if cache:
+        with suppress(RuntimeError):  # nowhere to write: it is compiled in each process
+            compiled.enable_caching()
+    return cast(F, compiled)

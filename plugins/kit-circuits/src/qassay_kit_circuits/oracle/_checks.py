@@ -10,10 +10,10 @@ from qiskit import QuantumCircuit, qasm2
 from qiskit.quantum_info import Statevector
 
 from qassay import Check, Checklist, FurtherResult, Score
+from qassay_kit_circuits._witness import probe_value
 from qassay_kit_circuits.oracle._reading import Reading
-from qassay_kit_circuits.witness import probe_value
 
-WITNESS = "qassay_kit_circuits.witness:testify"
+WITNESS = "qassay_kit_circuits._witness:testify"
 """The exporter for the further call whose result `examine` takes."""
 RULES = {
     "reparse": "Read from scratch, the artifact is a unitary circuit of standard gates, on the "

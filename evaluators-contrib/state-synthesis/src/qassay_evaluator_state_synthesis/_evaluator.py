@@ -18,8 +18,6 @@ from qassay_kit_circuits.guardrails import check_coupling, check_work
 if TYPE_CHECKING:
     from qassay_kit_circuits.fitting import Fit, Loss
 
-__all__ = ["Config", "StateSynthesis"]
-
 SCREEN_STEPS = 60
 SCREEN_MARGIN = 0.2
 """The least fidelity that a screen allows a full fit to add. The README has the measurement."""
