@@ -20,7 +20,7 @@ def measure():
     with tempfile.TemporaryDirectory() as out:
         (file := Path(out) / "all.campaign.yaml").write_text(CAMPAIGN)
         seconds = qassay("bench", file, "--out", out).wall_s
-        outcomes = [trial.outcome for trial in read_trials(out)]
+        outcomes = [trial.verdict.outcome for trial in read_trials(out)]
     assert outcomes == ["pass"] * len(qassay("tasks").result), outcomes
     work = f"the reference solvers on all {len(outcomes)} tasks, two at a time"
     yield Row(work, seconds, "the goal", 600, target=1)

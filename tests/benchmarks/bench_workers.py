@@ -6,6 +6,7 @@ running either must give the same results.
 
 import statistics
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from command import qassay
@@ -24,10 +25,9 @@ seed: 1
 """
 
 
-def search(out, executor, workers):
-    settings = ("mutator.kind=ast", "search.candidates_per_generation=24")
+def search(template, settings, evaluations, out, executor, workers):
     folder, seconds = timed_search(
-        "tfim-ansatz", out, *settings, evaluations=200, workers=workers, executor=executor
+        template, out, *settings, evaluations=evaluations, workers=workers, executor=executor
     )
     results = [(c.program, c.evaluation and c.evaluation.fitness) for c in folder.candidates()]
     return seconds, results
@@ -37,8 +37,20 @@ def campaign(out, executor, workers):
     (file := Path(out) / "timed.campaign.yaml").write_text(CAMPAIGN)
     options = ("--out", out, "--executor", executor, f"--set=workers={workers}")
     seconds = qassay("bench", file, *options).wall_s
-    results = sorted((trial.task, str(trial.metrics)) for trial in read_trials(out))
+    results = sorted((t.verdict.task, str(t.verdict.metrics)) for t in read_trials(out))
     return seconds / len(results), results
+
+
+DICKE = (
+    "evaluator.config.target={kind: dicke, n_qubits: 5, k: 2}",
+    "search.candidates_per_generation=12",
+)
+WORK = {
+    "an evaluation in a search for Dicke (5,2)": (partial(search, "state-search", DICKE, 61), 1.7),
+    "a campaign's trial": (campaign, 1.7),
+    # With such light work, one worker and the scheduler already use more than one of two cores.
+    "a W-state evaluation": (partial(search, "w-state", ["mutator.kind=ast"], 400), None),
+}
 
 
 def timed(work, executor, workers):
@@ -47,10 +59,7 @@ def timed(work, executor, workers):
 
 
 def measure():
-    for work, what in (
-        (search, "an evaluation of `tfim-ansatz`"),
-        (campaign, "a campaign's trial"),
-    ):
+    for what, (work, target) in WORK.items():
         _, expected = timed(work, "local", 2)
         assert expected
         for executor, where in EXECUTORS.items():
@@ -60,4 +69,4 @@ def measure():
                 assert results == expected
                 times[workers].append(seconds)
             one_s, two_s = map(statistics.median, times.values())
-            yield Row(f"{what}, two workers, {where}", two_s, "one worker", one_s, target=1.7)
+            yield Row(f"{what}, two workers, {where}", two_s, "one worker", one_s, target)

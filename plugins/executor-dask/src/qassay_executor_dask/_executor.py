@@ -1,5 +1,6 @@
 """A Dask client behind the standard library's interface."""
 
+import concurrent.futures
 import contextlib
 import functools
 import logging
@@ -16,6 +17,7 @@ import dask
 import distributed
 
 from qassay import Invalid, MissingError, setting
+from qassay_executor_dask._batches import Batches
 from qassay_kit_workers import use_one_thread
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -39,6 +41,8 @@ class DaskExecutor(Executor):
     def __init__(self, options: Options, workers: int, cpu_bound: bool) -> None:
         self._cpu_bound = cpu_bound
         self._running: set[Any] = set()
+        self._unfinished: set[Future[Any]] = set()
+        self._batches = Batches(self._send, workers)
         self._closing = contextlib.ExitStack()
         self._client = self._connect(options, workers)
 
@@ -46,19 +50,17 @@ class DaskExecutor(Executor):
         if self._client.status != "running":
             raise BrokenExecutor("the scheduler has gone")
         # Inside a partial, Dask does not search the arguments for keys and tasks of its own.
-        call = functools.partial(_run, self._cpu_bound, functools.partial(fn, *args, **kwargs))
-        remote = self._client.submit(call, key=f"qassay-{uuid.uuid4().hex}")
-        future: Future[Any] = Future()
-        future.set_running_or_notify_cancel()
-        self._running.add(remote)
-        remote.add_done_callback(functools.partial(self._pass_on, future))
+        work = functools.partial(fn, *args, **kwargs)
+        # A batch may be run twice, which only pure computation can bear.
+        future = self._batches.submit(work) if self._cpu_bound else self._send(work)
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Closing the client withdraws its work. A cluster that we did not start stays up."""
         if wait and not cancel_futures:
-            with self._client.as_current():
-                distributed.wait(list(self._running))
+            concurrent.futures.wait(list(self._unfinished))
         self._closing.close()
 
     def _connect(self, options: Options, workers: int) -> Any:
@@ -89,6 +91,20 @@ class DaskExecutor(Executor):
         if not client.nthreads():
             logging.getLogger("qassay").warning("The cluster has no workers yet. Waiting for one.")
         return client
+
+    def _send(self, work: Callable[[], Any]) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+        call = functools.partial(_run, self._cpu_bound, work)
+        try:
+            remote = self._client.submit(call, key=f"qassay-{uuid.uuid4().hex}")
+        except Exception as error:  # noqa: BLE001 - this may be Dask's thread, where none would see it
+            gone = self._client.status != "running"
+            future.set_exception(BrokenExecutor(str(error)) if gone else error)
+        else:
+            self._running.add(remote)
+            remote.add_done_callback(functools.partial(self._pass_on, future))
+        return future
 
     def _pass_on(self, future: Future[Any], remote: Any) -> None:
         try:
