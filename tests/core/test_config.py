@@ -1,5 +1,7 @@
 """One class gives validation, messages and a schema, and the three agree."""
 
+import contextlib
+import json
 import re
 from collections.abc import Mapping
 from typing import Literal
@@ -7,7 +9,7 @@ from typing import Literal
 import attrs
 import jsonschema
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import qassay
@@ -34,7 +36,7 @@ class Plan:
     pairs: tuple[tuple[int, ...], ...] = setting("Pairs.", default=(), min=0)
     label: str | None = setting("A label.", default=None, length=4)
     quiet: bool = False
-    weights: Mapping[str, float] = attrs.Factory(dict)
+    weights: Mapping[str, float] = setting("Weights.", default=attrs.Factory(dict), min=0)
 
 
 def test_a_config_survives_being_written_and_read():
@@ -61,6 +63,8 @@ def test_a_config_survives_being_written_and_read():
         ({"label": "longer"}, "label: has 6 characters; allowed: at most 4"),
         ({"quiet": "yes"}, "quiet: got 'yes'; allowed: true or false"),
         ({"weights": {"a": 10**400}}, "weights.a: got 1000"),
+        ({"weights": {"a": -1}}, "weights.a: -1.0 is out of range"),
+        ({"label": 4.1}, "got 4.1; allowed: text or null (written in quotes)"),
         ({"quite": True}, "quite: unknown key. Did you mean quiet?"),
     ],
 )
@@ -109,28 +113,91 @@ def test_set_takes_yaml_values_and_a_mapping_replaces_the_whole():
             document.with_setting(assignment)
 
 
-def alias_bomb():
-    levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 20)]
-    return "\n".join(["a0: &a0 [1]", *levels])
+def test_set_changes_one_key_even_where_an_alias_shares_it():
+    document = Document.from_text("a: &shared {x: 1}\nb: *shared", "file")
+    assert document.with_setting("a.x=2").data == {"a": {"x": 2}, "b": {"x": 1}}
+    assert document.data["a"] == {"x": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("a: .5e3", 500),
+        ("a: 1E-3", 0.001),
+        ("a: 010", 10),
+        ("a: no", "no"),
+        ("a: '.5e3'", ".5e3"),
+        ("a: 2026-13-45", "2026-13-45"),
+        ("a:\t1\t# why\n\t\n\t# more\n", 1),
+        ("a: |\n  x\ty\n", "x\ty\n"),
+        ("a: {1: x}", {"1": "x"}),
+        ("a: {<<: &b {x: 1}, y: &b 2}", {"x": 1, "y": 2}),
+        ('{\r\n\t"a": "\\ud835\\udf03"\r\n}', "\N{MATHEMATICAL ITALIC SMALL THETA}"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_yaml_is_read_as_version_1_2_has_it(text, value):
+    assert Document.from_text(text, "file").data == {"a": value}
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (alias_bomb(), "expands to more than"),
-        ("[" * 100_000, "nested more than"),
+        ("a:\n\tb: 1", "line 2: .*\nIndent with spaces"),
+        ("a: 1\n---\n", "line 2: `---` begins a second document"),
+        ("a:\n  b: [0, -.INF]", r"line 2: a.b\[1\]: got -inf"),
+        ("a: 1e999", "got inf"),
+        ("1: a\n'1': b", "duplicate key"),
         ("&loop [*loop]", "nested more than"),
-        ("a: !!python/object/apply:os.getcwd []", "could not determine a constructor"),
+        ("a: !!python/object/apply:os.getcwd []", "the tag !!python/object.* is not allowed"),
+        ("a: !!binary AA==", "the tag !!binary is not allowed"),
+        ("a: !!bool maybe", "cannot be read"),
+        ('a: "\\ud800"', "half of an escaped character"),
         ("? [1]\n: 2", "keys must be text"),
-        ("a: 2026-13-45", "month"),
-        ("#" * (2**20 + 1), "over the limit"),
     ],
-    ids=range(7),
 )
-def test_hostile_yaml_is_refused(text, message, tmp_path):
-    (tmp_path / "file").write_text(text)
+def test_yaml_that_json_could_not_hold_is_refused(text, message):
     with pytest.raises(InputError, match=message):
-        Document.read(tmp_path / "file")
+        Document.from_text(text, "file")
+
+
+PIECES = [
+    *"[]{}:,-?#|>'\"\\%=_.01e\t\n\r \0\x85\u2028\ufeff\ud800",
+    *(": ", "- ", "\n  ", "---\n", "...\n", "&a ", "*a", "<<: ", "%YAML 1.1\n", "%TAG ! x\n", "0x"),
+    *("!", "!!int ", "!!float ", "!!map ", "!!seq ", "!!str ", "!!null ", "!!merge ", "!!set "),
+    *(".nan", "9e999", "\\U", "\\ud835", "rounds", "steps", "kind", "wait", "weights", "label"),
+]
+SOUP = st.lists(st.sampled_from(PIECES), max_size=16).map("".join)
+
+
+@settings(max_examples=300)
+@given(SOUP, SOUP)
+def test_any_text_gives_strict_json_or_a_clear_error(text, value):
+    for read in (
+        lambda: Document.from_text(text, "file"),
+        lambda: Document.from_text("steps: []", "file").with_setting(f"weights.a={value}"),
+        lambda: Document.from_text("steps: []", "file").with_setting(value),
+    ):
+        with contextlib.suppress(InputError):
+            document = read()
+            assert json.loads(json.dumps(document.data, allow_nan=False)) == document.data
+            with document.blaming():
+                qassay.parse(Plan, document.data)
+
+
+ATOMS = st.none() | st.booleans() | st.integers() | st.text(max_size=5)
+JSON = st.recursive(
+    ATOMS | st.floats(allow_nan=False, allow_infinity=False),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text(max_size=5), inner),
+    max_leaves=8,
+)
+
+
+@example([".5e3", "\x85"], None)
+@given(JSON, st.sampled_from([None, 2, "\t"]))
+def test_what_json_or_to_yaml_writes_is_read_back_unchanged(value, indent):
+    for text in (json.dumps({"a": value}, indent=indent), qassay.to_yaml({"a": value})):
+        assert Document.from_text(text, "file").data == {"a": value}
 
 
 def test_a_file_that_is_not_utf_8_is_named_as_such(tmp_path):

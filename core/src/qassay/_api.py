@@ -1,10 +1,11 @@
 """The public names of the core."""
 
 from qassay._checks import Check, Checklist, Limit, Rejected
-from qassay._config.document import Document, to_yaml
+from qassay._config.document import Document
 from qassay._config.fields import Invalid, setting, within
 from qassay._config.parse import parse
 from qassay._config.schema import json_schema
+from qassay._config.yaml import to_yaml
 from qassay._contracts.agents import (
     Agent,
     AgentReport,

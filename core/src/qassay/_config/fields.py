@@ -72,7 +72,7 @@ class About:
                 allowed = f"{fewest} to {most}" if fewest < most else f"exactly {most}"
                 raise Invalid(f"has {len(value)} items; allowed: {allowed}")
 
-    def _check_leaves(self, value: object, *path: int) -> None:
+    def _check_leaves(self, value: object, *path: str | int) -> None:
         if isinstance(value, tuple | list):
             if (
                 set(map(type, value)) == {float}
@@ -82,6 +82,9 @@ class About:
                 return
             for index, item in enumerate(value):
                 self._check_leaves(item, *path, index)
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                self._check_leaves(item, *path, key)
         elif isinstance(value, str) and self.length is not None and len(value) > self.length:
             raise Invalid(f"has {len(value)} characters; allowed: at most {self.length}", *path)
         elif isinstance(value, int | float) and not self._holds(value):
@@ -109,9 +112,9 @@ def setting(
 ) -> Any:
     """A field of an `@attrs.frozen(kw_only=True)` config class.
 
-    `min`, `max` and `above` bound a number, or every number in a tuple. `items` bounds a tuple's
-    size and `length` a text's. With no `default` the field is required. `examples` are whole values
-    as plain data, for a field whose type and range do not show what is valid. Agents see them in
+    `min`, `max` and `above` bound a number, or every number in a tuple or mapping. `items` bounds a
+    tuple's size and `length` a text's. With no `default` the field is required. `examples` are
+    plain data, for a field whose type and range do not show what is valid. Agents see them in
     the schema, and `qassay check` tries them: the nth examples of a class's fields go together.
     """
     about = About(help, unit, min, max, above, items, length, tuple(examples))

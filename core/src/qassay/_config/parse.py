@@ -53,6 +53,8 @@ def _value(wanted: Any, about: About, data: Any) -> Any:
         found = "nothing" if data is None else reprlib.repr(data)
         quoted = isinstance(data, str) and re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?|true|false", data)
         hint = " (written without quotes)" if quoted else ""
+        if isinstance(data, int | float) and _fits(wanted, "1"):
+            hint = " (written in quotes)"
         raise Invalid(f"got {found}; allowed: {describe(wanted, about)}{hint}")
     if origin in UNIONS:
         fitting = [option for option in arguments if _fits(option, data)]
