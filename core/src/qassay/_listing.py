@@ -8,6 +8,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from qassay._errors import InputError, did_you_mean
+
 KINDS = (
     "qtypes",
     "backends",
@@ -51,7 +53,16 @@ class Plugin(NamedTuple):
 
 def installed(kind: str | None = None) -> list[Plugin]:
     """The installed plugins of one kind, or of all."""
-    return [plugin for plugin in _scan() if kind in (None, plugin.kind)]
+    wanted = KINDS if kind is None else [kind_named(kind)]
+    return [plugin for plugin in _scan() if plugin.kind in wanted]
+
+
+def kind_named(word: str) -> str:
+    """The kind that a word means, in any letter case, singular or plural."""
+    if (kind := word.lower().removesuffix("s") + "s") not in KINDS:
+        hint = did_you_mean(kind, KINDS) or f"The kinds are {', '.join(KINDS)}."
+        raise InputError(f"'{word}' is not a kind of plugin.", hint)
+    return kind
 
 
 @functools.cache

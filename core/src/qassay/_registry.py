@@ -9,9 +9,9 @@ from typing import Any
 import pluggy
 import stevedore
 
-from qassay._errors import MissingError, QassayError, did_you_mean
+from qassay._errors import MissingError, QassayError, did_you_mean, storage_fault
 from qassay._hooks import API_VERSION, new_manager
-from qassay._listing import Plugin, installed
+from qassay._listing import Plugin, installed, kind_named
 
 
 class BrokenPlugin(MissingError):
@@ -27,14 +27,15 @@ def load(kind: str, name: str, /, **arguments: Any) -> Any:
     except QassayError:
         raise
     except (Exception, SystemExit) as error:
-        raise _broken(plugin, f"{type(error).__name__}: {error}") from error
+        reason = f"{type(error).__name__}: {error}"
+        raise storage_fault(error) or _broken(plugin, reason) from error
     if made is None:
         raise _broken(plugin, "its hook returned nothing")
     return made
 
 
 def find(kind: str, name: str) -> Plugin:
-    plugins = installed(kind)
+    plugins = installed(kind := kind_named(kind))
     matches = [plugin for plugin in plugins if plugin.name == name]
     matches = matches or [plugin for plugin in plugins if _folded(plugin.name) == _folded(name)]
     if len(matches) > 1:
@@ -106,10 +107,14 @@ def published(kind: str) -> dict[str, str]:
 
 
 def _remedy(kind: str, name: str) -> str:
-    if distribution := published(kind).get(name):
+    ours = {_folded(each): distribution for each, distribution in published(kind).items()}
+    if distribution := ours.get(_folded(name)):
         return (
-            f"Install the distribution {distribution}. "
+            f"It comes with {distribution}, which is not on PyPI.\n"
             'In a checkout of qassay, `pip install ".[all]"` adds every plugin but `.[rigetti]`.'
         )
     names = [plugin.name for plugin in installed(kind)]
-    return did_you_mean(name, names) or f"See what is installed with: qassay plugins {kind}"
+    return did_you_mean(name, names) or (
+        f"See what is installed with: qassay plugins {kind}\n"
+        "A package of your own must be installed again when its pyproject.toml changes."
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -82,14 +83,17 @@ def scaffold_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def write_new_files(files: Mapping[Path, str]) -> None:
-    """Write them all or, if any is there already, none."""
+    """Write them all or, if any is there already or cannot be written, none."""
     from qassay._storage import write_atomically
 
     if taken := [str(file) for file in files if file.exists()]:
         raise InputError(f"{' and '.join(taken[:2])} would be overwritten.", "Choose another name.")
-    for file, text in files.items():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, text.encode())
+    with contextlib.ExitStack() as undo:
+        for file, text in files.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, text.encode())
+            undo.callback(file.unlink)
+        undo.pop_all()
 
 
 def inert(text: str) -> str:

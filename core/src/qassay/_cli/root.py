@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from qassay._cli.groups import PluginGroup
-from qassay._errors import QassayError
+from qassay._errors import QassayError, storage_fault
 
 SAVING_S = 5
 
@@ -52,17 +52,27 @@ def _interrupt_on_signals() -> None:
 def _report(error: Exception) -> int:
     from qassay.terminal import say
 
-    if "QASSAY_DEBUG" in os.environ or not isinstance(error, QassayError | OSError):
+    _drop_unwritable_output()
+    expected = error if isinstance(error, QassayError) else storage_fault(error)
+    if "QASSAY_DEBUG" in os.environ or not (expected or isinstance(error, OSError)):
         traceback.print_exception(error)
-    if isinstance(error, QassayError):
-        say(f"Error: {error}", err=True)
-        return error.exit_code
+    if expected:
+        say(f"Error: {expected}", err=True)
+        return expected.exit_code
     if isinstance(error, OSError):
         place = f" ({error.filename})" if error.filename else ""
         say(f"Error: {error.strerror or error}{place}. What was already saved is intact.", err=True)
     else:
         say("This is a fault in qassay or in a plugin. Please report it.", err=True)
-    return 4
+    return QassayError.exit_code
+
+
+def _drop_unwritable_output() -> None:
+    """Or Python would try it again on leaving, and replace the exit code with its own."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=_Root, kind="commands", context_settings={"help_option_names": ["-h", "--help"]})

@@ -77,10 +77,6 @@ def reports(
 def select(name: str) -> list[Plugin]:
     kind, slash, bare = name.lower().rpartition("/")
     if slash:
-        kind = kind.removesuffix("s") + "s"
-        if kind not in KINDS:
-            hint = did_you_mean(kind, KINDS) or f"The kinds are {', '.join(KINDS)}."
-            raise InputError(f"'{name}' does not begin with a kind of plugin.", hint)
         return [find(kind, bare)]
     plugins = installed()
     if found := [
