@@ -1,4 +1,7 @@
-"""Hidden: the spin's parameters, and its physics."""
+"""A driven spin.
+
+That line is what `qassay plugins` shows. This file is hidden: the parameters, and the physics.
+"""
 
 import attrs
 import numpy as np
