@@ -1,7 +1,7 @@
 """Short constant segments, by a Taylor series that is vectorised across the sweep."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numba
@@ -41,11 +41,16 @@ def by_series(matrices: Stack, vectors: Real, areas: Real, tolerance: float) -> 
     return result
 
 
+def _compiled(function: Callable[..., None]) -> Any:
+    options: dict[str, Any] = {"fastmath": True, "nogil": True, "error_model": "numpy"}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # nowhere to write: it is compiled in each process
+        return numba.njit(**options)(function)
+
+
 # Plain loops: array expressions here would take seconds longer to compile.
-_compiled = numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
-
-
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def _propagate(
     starts: NDArray[np.uint32],
     columns: NDArray[np.uint32],
@@ -91,7 +96,7 @@ def _propagate(
                 vectors[first + lane, row] = state[row, lane]
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def _sum_series(
     starts: NDArray[np.uint32],
     columns: NDArray[np.uint32],

@@ -30,6 +30,13 @@ def _compiled(**options: bool) -> Callable[[F], F]:
     return cast(Callable[[F], F], jit)
 
 
+def _cached(function: F) -> F:
+    try:
+        return _compiled(cache=True)(function)
+    except RuntimeError:  # nowhere to write: it is compiled in each process
+        return _compiled()(function)
+
+
 _inner = _compiled(no_cpython_wrapper=True, forceinline=True)
 
 
@@ -75,7 +82,7 @@ def _slot(
     return slot
 
 
-@_compiled(cache=True)
+@_cached
 def advance(
     axes: Words,
     births: NDArray[np.bool_],
@@ -186,7 +193,7 @@ def advance(
     return step, count, used, work, peak
 
 
-@_compiled(cache=True)
+@_cached
 def rewind(tape: Indices, taped: Floats, used: int, survival: Floats, shares: Floats) -> None:
     """Add to each step's share the weight that split there and survived to the end.
 
