@@ -29,6 +29,11 @@ def members() -> list[Member]:
     return [_member(file) for file in files]
 
 
+def ours(kind: str) -> list[str]:
+    """The names of the workspace's plugins of one kind."""
+    return sorted(name for member in members() for name in member.plugins.get(kind, ()))
+
+
 def published() -> str:
     """The table from which the core tells a user what to install for a name."""
     table: dict[str, dict[str, str]] = {}
@@ -47,7 +52,7 @@ def root_project() -> str:
     named = {member.name for member in workspace if "tasks" in member.plugins}
     while lacking := {needed for name in named for needed in needs[name]} - named:
         named |= lacking
-    extra = sorted(named - _ours(project["dependencies"]))
+    extra = sorted(named - _members_in(project["dependencies"]))
     pins = "".join(f'    "{name}=={project["version"]}",\n' for name in extra)
     sources = "".join(f"{name} = {{ workspace = true }}\n" for name in sorted(needs))
     text = re.sub(r"(?ms)^(tasks = \[\n).*?^\]", rf"\1{pins}]", text)
@@ -65,7 +70,7 @@ def gaps() -> list[str]:
     extras = project["optional-dependencies"]
     lines = []
     for extra, pins in {"the default": [], **extras}.items():
-        named = _ours([*project["dependencies"], *_spelt_out(pins, extras)])
+        named = _members_in([*project["dependencies"], *_spelt_out(pins, extras)])
         lacking = {needed for name in named for needed in needs[name]} - named
         lines += [f"{extra} must also name {name}" for name in sorted(lacking)]
     return lines
@@ -80,7 +85,7 @@ def _spelt_out(pins: list[str], extras: dict[str, list[str]]) -> Iterator[str]:
             yield pin
 
 
-def _ours(requirements: list[str]) -> frozenset[str]:
+def _members_in(requirements: list[str]) -> frozenset[str]:
     names = (re.split(r"[^\w.-]", requirement)[0] for requirement in requirements)
     return frozenset(name for name in names if name.startswith("qassay-"))
 
@@ -97,8 +102,8 @@ def _member(file: Path) -> Member:
     return Member(
         name=project["name"],
         package=next(file.parent.glob("src/*/__init__.py")).parent,
-        needs=_ours(requirements),
-        required=_ours(project["dependencies"]),
+        needs=_members_in(requirements),
+        required=_members_in(project["dependencies"]),
         plugins={group.removeprefix("qassay."): list(points) for group, points in groups.items()},
     )
 

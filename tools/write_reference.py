@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reference_contracts import hooks_page
 from reference_schemas import section
-from workspace import ROOT, members
+from workspace import ROOT, ours
 
 import qassay
 import qassay_discovery
@@ -14,10 +14,6 @@ import qassay_lab
 
 FOLDER = ROOT / "docs/reference"
 NOTICE = "<!-- Written by `make reference`. Edit the code, not this page. -->\n\n"
-
-
-def ours(kind: str) -> list[str]:
-    return sorted(name for member in members() for name in member.plugins.get(kind, ()))
 
 
 def config_page() -> Iterator[str]:
