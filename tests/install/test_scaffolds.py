@@ -1,71 +1,65 @@
 """Each scaffold as a third party meets it: written, installed, used by name, tested, removed."""
 
 import json
-import os
 import shlex
-import subprocess
-import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 
 pytestmark = [pytest.mark.install, pytest.mark.timeout(1200)]
-ROOT = Path(__file__).parents[2]
-UNSET = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
-CLEAN = {name: value for name, value in os.environ.items() if name not in UNSET}
-UV = os.environ.get("UV", "uv")
 NAME = "tin-can2"
 
 
-def run(*command, cwd=None):
-    done = subprocess.run(
-        list(map(str, command)), cwd=cwd, env=CLEAN, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def pins(tmp_path_factory):
-    """qassay is on no index, so each of its distributions is pinned to a wheel built here."""
-    folder = tmp_path_factory.mktemp("wheels")
-    lines = [(ROOT / "constraints.txt").read_text()]
-    for project in [ROOT / "core/pyproject.toml", *ROOT.glob("*/*/pyproject.toml")]:
-        if not project.relative_to(ROOT).parts[0].startswith("."):
-            name = tomllib.loads(project.read_text())["project"]["name"]
-            run(UV, "build", "--wheel", "--no-sources", "--out-dir", folder, project.parent)
-            (wheel,) = folder.glob(f"{name.replace('-', '_')}-*.whl")
-            lines.append(f"{name} @ {wheel.as_uri()}")
-    (folder / "pins.txt").write_text("\n".join(lines))
-    return folder / "pins.txt"
+def blocks(package):
+    """The commands in each shell block of its README."""
+    parts = (package / "README.md").read_text().split("```sh\n")[1:]
+    return [[shlex.split(line) for line in part.split("```")[0].splitlines()] for part in parts]
 
 
 @pytest.mark.parametrize(
-    "kind", ["qtype", "task", "evaluator", "evaluator --archetype", "mutator", "backend", "scorer"]
+    "kind",
+    [
+        "task",
+        "task --from ion-heating",
+        "evaluator",
+        "evaluator --archetype",
+        "mutator",
+        "backend",
+        "scorer",
+    ],
 )
-def test_a_scaffold_works_by_its_own_readme(kind, cli, pins, tmp_path):
+def test_a_scaffold_works_by_its_own_readme(kind, cli, install, uv, run, tmp_path):
     package = tmp_path / cli.json("new", *kind.split(), NAME)["directory"]
     distribution = tomllib.loads((package / "pyproject.toml").read_text())["project"]["name"]
-    env = tmp_path / "env"
-    run(UV, "venv", "--python", sys.executable, env)
-    pip = [UV, "pip", "--quiet"]
-    run(*pip, "install", "--python", env, "--constraints", pins, ".[test]", cwd=package)
+    programs = install(tmp_path / "env", ".[test]", cwd=package)
 
-    readme = (package / "README.md").read_text()
-    _, *commands = map(shlex.split, readme.split("```sh\n")[1].split("```")[0].splitlines())
+    _, *commands = blocks(package)[0]
     assert commands[-1] == ["pytest"]
     for program, *arguments in commands:
-        run(env / "bin" / program, *arguments, cwd=package)
+        run(programs / program, *arguments, cwd=package)
 
     def ours():
-        listed = json.loads(run(env / "bin/qassay", "plugins", "--json"))
+        listed = json.loads(run(programs / "qassay", "plugins", "--json").stdout)
         return [plugin for plugin in listed if plugin["distribution"] == distribution]
 
     assert NAME in {plugin["name"] for plugin in ours()}
-    run(*pip, "uninstall", "--python", env, distribution)
+    uv("pip", "uninstall", "--python", tmp_path / "env", distribution)
     assert ours() == []
     program, *arguments = commands[0]
-    gone = subprocess.run([env / "bin" / program, *arguments], cwd=package, capture_output=True)
-    assert gone.returncode in (2, 3)
-    assert NAME in gone.stderr.decode()
+    assert NAME in run(programs / program, *arguments, cwd=package, code=3).stderr
+
+
+def test_a_qtype_gains_a_task_and_is_published_by_its_own_readme(install, run, tmp_path):
+    programs = install(tmp_path / "author", "qassay", "pip")
+    run(programs / "qassay", "new", "qtype", NAME, cwd=tmp_path)
+    package = tmp_path / NAME
+    for block in blocks(package):
+        for program, *arguments in block:
+            few = ["--instances", 2] if arguments[:1] == ["certify"] else []
+            run(programs / program, *arguments, *few, cwd=package)
+
+    (wheel,) = package.glob("dist/*.whl")
+    assert f"pip install {wheel.name}" in (package / "README.md").read_text()
+    qassay = install(tmp_path / "user", "qassay", wheel) / "qassay"
+    trial = run(qassay, "run", f"{NAME}-detuning", "--seed", 1, "--json", cwd=tmp_path)
+    assert json.loads(trial.stdout)["outcome"] == "pass"
