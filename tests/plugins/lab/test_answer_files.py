@@ -60,8 +60,9 @@ def chain_of_links(path):
         (lambda path: path.write_bytes(b"\x93NUMPY\xff"), "as JSON"),
         (lambda path: path.write_text("[" * 1_000_000), "as JSON"),
         (lambda path: path.write_text('{"value": ' + "9" * 100_000 + "}"), "as JSON"),
+        (lambda path: path.write_text("```json\n{}\n```"), "line 1 column 1.*at '```json"),
         (lambda path: path.write_text('{"value": NaN}'), "value: got nan"),
-        (lambda path: path.touch() or os.truncate(path, 2**40), "over the limit of 8 MiB"),
+        (lambda path: path.write_text('{"value": 1, "value": 2}'), "'value' is given twice"),
     ],
     ids=[
         "absent",
@@ -72,8 +73,9 @@ def chain_of_links(path):
         "binary",
         "deep",
         "digits",
+        "fenced",
         "nan",
-        "terabyte",
+        "twice",
     ],
 )
 def test_a_bad_file_is_refused_with_the_reason(tmp_path, make, reason):

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qassay import InputError
 from qassay_lab import Refused, open_trial, run_trial
 
 SUBMIT = "submit_final_answer"
@@ -195,6 +196,7 @@ def test_a_live_backend_is_graded_without_hidden_truth(coin):
 def test_a_task_may_have_no_device(tmp_path):
     with open_trial("coin-sum", out=tmp_path) as trial:
         assert trial.lab.call("list_devices") == {"devices": []}
+        assert trial.lab.call("get_budget")["total"] == {}
         told = trial.lab.call("get_task")
         assert told.keys() == {"reply_file", "name", "text", "answer_schema"}
         task = json.loads((trial.work_folder / "get_task.json").read_text())
@@ -238,6 +240,15 @@ def test_at_the_time_limit_the_accepted_answer_is_graded(tmp_path, monkeypatch):
     environment = (verdict.directory / "transcript.txt").read_text()
     assert "QASSAY_LAB_URL" in environment
     assert "ANTHROPIC_API_KEY" not in environment
+
+
+@pytest.mark.parametrize(
+    "terms", [{"network": "closed"}, {"minutes": float("nan")}, {"max_dollars": 0}]
+)
+def test_terms_that_make_no_sense_open_no_trial(tmp_path, terms):
+    with pytest.raises(InputError, match="must be"):
+        run_trial("coin-bias", out=tmp_path, **terms)
+    assert not list(tmp_path.iterdir())
 
 
 KEYS = st.sampled_from(["shots", "job", "wait_s", "text", "answer", "value", "jobs", "device", ""])

@@ -46,6 +46,8 @@ def test_the_simulator_has_the_files_parameters(file, tmp_path, text):
         ("bias: 0.5\nbais: 1\n", "line 2.*bias"),
         ("bias: .nan\n", "line 1"),
         ("- 1\n", "must map"),
+        ("", "is empty"),
+        ("bias: 0.5\nnotebook:\n- values: {t1: .inf}\n", "line 3.*finite"),
         ("bias: 0.5\nnotebook:\n- {age_days: -1}\n", "line 3"),
     ],
 )

@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+from collections import Counter
 from pathlib import Path
 
 from qassay_lab._tools import MAX_ANSWER_BYTES, Refused
@@ -19,9 +20,20 @@ def read_answer(work_folder: Path, name: str) -> object:
     if len(data) > MAX_ANSWER_BYTES:
         raise Refused(f"{name!a} is over the limit of {MAX_ANSWER_BYTES // 2**20} MiB.")
     try:
-        return json.loads(data)
+        return json.loads(data, object_pairs_hook=_each_key_once)
+    except json.JSONDecodeError as error:
+        found = ascii(error.doc[error.pos :][:20]) if error.doc[error.pos :] else "the end"
+        raise Refused(f"{name!a} must hold the whole answer as JSON: {error}, at {found}") from None
     except (ValueError, RecursionError) as error:
         raise Refused(f"{name!a} must hold the whole answer as JSON: {error}") from None
+
+
+def _each_key_once(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        ((twice, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {twice[:60]!a} is given twice")
+    return mapping
 
 
 def _open_inside(root: Path, name: str) -> int:

@@ -9,10 +9,10 @@ _ROUNDING = 1e-12
 
 
 class Budget:
-    """Amounts by resource. One that the task does not list is free, except for `jobs`."""
+    """Amounts by resource. One that the task does not list is free, except a device's `jobs`."""
 
-    def __init__(self, total: Mapping[str, float]) -> None:
-        self.total = {"jobs": MAX_JOBS, **total}
+    def __init__(self, total: Mapping[str, float], *, has_device: bool) -> None:
+        self.total = {"jobs": MAX_JOBS, **total} if has_device else dict(total)
         self.spent: dict[str, float] = {}
 
     @property

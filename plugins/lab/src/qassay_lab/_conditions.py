@@ -15,19 +15,23 @@ class Conditions:
     notebook: bool = setting("Whether the agent is given the lab's notebook.", default=True)
     instructions: str = setting("Added to the task's text.", default="", length=10_000)
 
-    def applied_to(self, instance: Instance) -> Instance:
-        budget = {name: self._scaled(amount) for name, amount in instance.budget.items()}
-        notebook = instance.notebook if self.notebook else ()
-        return attrs.evolve(instance, budget=budget, notebook=notebook)
 
-    def added_to(self, text: str) -> str:
-        changes = [self.instructions.strip()] if self.instructions.strip() else []
-        if self.budget_scale != 1:
-            changes.append(f"The budget is {self.budget_scale:g} times that above: see get_budget.")
-        if not self.notebook:
-            changes.append("The lab notebook starts empty.")
-        return "\n\n".join([text.rstrip(), "## In this trial", *changes]) if changes else text
+def applied(conditions: Conditions, instance: Instance) -> Instance:
+    scale = conditions.budget_scale
+    budget = {name: _scaled(amount, scale) for name, amount in instance.budget.items()}
+    notebook = instance.notebook if conditions.notebook else ()
+    return attrs.evolve(instance, budget=budget, notebook=notebook)
 
-    def _scaled(self, amount: float) -> float:
-        scaled = amount * self.budget_scale
-        return math.ceil(round(scaled, 6)) if isinstance(amount, int) else scaled
+
+def explained(conditions: Conditions, text: str) -> str:
+    """A task's text, with what these conditions change."""
+    changes = [conditions.instructions.strip()] if conditions.instructions.strip() else []
+    if (scale := conditions.budget_scale) != 1:
+        changes.append(f"The budget is {scale:g} times that above: see get_budget.")
+    if not conditions.notebook:
+        changes.append("The lab notebook starts empty.")
+    return "\n\n".join([text.rstrip(), "## In this trial", *changes]) if changes else text
+
+
+def _scaled(amount: float, scale: float) -> float:
+    return math.ceil(round(amount * scale, 6)) if isinstance(amount, int) else amount * scale

@@ -2,15 +2,15 @@
 
 import os
 import stat
-import zipfile
 from pathlib import Path
 
 import attrs
 
 from qassay import InputError, Record
+from qassay_lab._entries import Entry
 from qassay_lab._grading import VERDICT_FILE
 from qassay_lab._history import History, LoggedJob, history_of
-from qassay_lab._log import LOG_FILE, Entry, read_so_far
+from qassay_lab._log import LOG_FILE, read_so_far
 from qassay_lab._setup import SEALED, SEALED_FILE, is_committed
 from qassay_lab._stored import REVIEWS_FILE, StoredTrial, _read
 from qassay_lab._trial import TRANSCRIPT_FILE
@@ -64,10 +64,7 @@ class TrialFolder:
         is_there = not file.parent.is_symlink() and self._has(f"records/{file.name}")
         if not (is_there and job.record.is_intact(self.path)):
             raise InputError(f"The record of {job.job} is missing or altered.")
-        try:
-            return job.record.load(self.path)
-        except (ValueError, zipfile.BadZipFile) as error:
-            raise InputError(f"The record of {job.job} cannot be read: {error}") from None
+        return job.record.load(self.path)
 
     def transcript(self, max_bytes: int) -> str:
         """The agent's output. Of a longer one, both ends, with a line that says what is cut."""
@@ -85,7 +82,7 @@ class TrialFolder:
     def _unseal(self, history: History, opened: Entry) -> None:
         self._has(SEALED_FILE)
         sealed = SEALED.read(self.path / SEALED_FILE)
-        if not is_committed(sealed, opened.body.get("commitment")):
+        if not is_committed(sealed, opened.body["commitment"]):
             raise InputError(f"{SEALED_FILE} is not the instance that the log opens with.")
         instance = sealed.instance
         history.notebook, history.given = instance.notebook, instance.given

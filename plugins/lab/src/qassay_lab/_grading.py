@@ -14,9 +14,10 @@ import numpy as np
 import qassay
 from qassay import Check, Estimate, Evidence, Job, Outcome, Race, Rejected, Usage, Verifier
 from qassay_lab._conditions import Conditions
-from qassay_lab._log import GRADERS_JOB, Entry, damaged, read_log
-from qassay_lab._records import StoredRecord
-from qassay_lab._setup import Setup, name_of
+from qassay_lab._entries import Entry
+from qassay_lab._log import GRADERS_JOB, blaming, damaged, read_log
+from qassay_lab._records import DamagedRecord, StoredRecord
+from qassay_lab._setup import Setup, name_of, ordinary, other_version
 
 VERDICT_FILE = "verdict.json"
 
@@ -81,8 +82,11 @@ def grade(folder: str | Path, *, head: str | None = None) -> Verdict:
         if entry.kind == "resumed":
             bodies["fault"].clear()  # what they cut short was done again
     opened, closed = entries[0].body, entries[-1].body
-    setup = Setup.reopen(folder, opened)
+    setup = Setup.reopen(folder, entries[0])
     task = setup.task
+    _check_archetype(task.archetype, opened)
+    with blaming(folder, entries[-1]):
+        usage = qassay.from_plain(closed["usage"], Usage, "The usage")
     outcome, judgement = _judge(setup, bodies, evidence_in(folder, setup, entries), opened["live"])
     return Verdict(
         task=setup.name,
@@ -107,7 +111,7 @@ def grade(folder: str | Path, *, head: str | None = None) -> Verdict:
         isolation=closed["isolation"],
         network=closed["network"],
         model=closed["model"],
-        usage=Usage(**closed["usage"]),
+        usage=usage,
         conditions=setup.conditions,
         budget=[opened, *bodies["resumed"]][-1]["budget"],
         spent=closed["spent"],
@@ -122,7 +126,11 @@ def store(verdict: Verdict) -> None:
 
 def stored_verdict(folder: Path) -> Verdict:
     try:
-        return VERDICT.read(folder / VERDICT_FILE)
+        verdict = VERDICT.read(ordinary(folder / VERDICT_FILE))
+        race = verdict.race
+        if race and verdict.outcome == "pass" and race.metric not in verdict.metrics:
+            raise qassay.InputError(f"{folder / VERDICT_FILE} is damaged: it has no {race.metric}.")
+        return verdict
     except qassay.InputError as error:
         remedy = "Delete it: `qassay grade`, or a campaign's next run, judges the evidence again."
         raise qassay.InputError(error.cause, error.remedy or remedy) from None
@@ -136,6 +144,12 @@ def admission(verifier: Verifier, answer: object, evidence: Evidence) -> tuple[C
     return checks
 
 
+def _check_archetype(name: str, opened: Mapping[str, Any]) -> None:
+    was, now = opened["archetype_version"], qassay.load("evaluators", name).version
+    if was != now:
+        raise other_version(name, was, now, opened)
+
+
 def _check_head(folder: Path, entries: list[Entry], head: str | None) -> None:
     heads = {} if head is None else {"the head that you gave": head.lower()}
     if (folder / VERDICT_FILE).exists():
@@ -146,18 +160,23 @@ def _check_head(folder: Path, entries: list[Entry], head: str | None) -> None:
 
 
 def evidence_in(folder: Path, setup: Setup, entries: list[Entry]) -> Evidence:
-    requests = {entry.body["job"]: entry.body for entry in entries if entry.kind == "job"}
+    requests = {entry.body["job"]: entry for entry in entries if entry.kind == "job"}
     recorded = [entry for entry in entries if entry.kind == "record"]
-    records = [qassay.from_plain(e.body["record"], StoredRecord, "The log") for e in recorded]
+    records = []
+    for entry in recorded:
+        with blaming(folder, entry):
+            records.append(qassay.from_plain(entry.body["record"], StoredRecord, "A record"))
     with ThreadPoolExecutor() as threads:
         intact = list(threads.map(lambda stored: stored.is_intact(folder), records))
     jobs, fresh = {}, []
     for entry, stored, is_intact in zip(recorded, records, intact, strict=True):
         if not is_intact or setup.qtype is None:
-            problem = f"names a record that is missing or altered, {stored.file(folder).name}"
+            problem = f"names a record that is missing or altered, {stored.sha256:.64}.npz"
             raise damaged(folder, entry.number, problem)
-        request = requests[entry.body["job"]]
-        action: Any = qassay.parse(setup.qtype.actions[request["action"]], request["arguments"])
+        asked = requests[entry.body["job"]]
+        request = asked.body
+        with blaming(folder, asked):
+            action: Any = qassay.parse(setup.qtype.actions[request["action"]], request["arguments"])
         load = functools.partial(stored.load, folder)
         job = Job(request["job"], action, stored.taken_at(request["clock_s"]), load)
         if job.id.startswith(GRADERS_JOB):
@@ -192,7 +211,7 @@ def judge_answer(
     try:
         rng = setup.streams.rng("grader")
         return judged(setup, setup.verifier(), submitted, evidence, rng, live)
-    except qassay.MissingError:
+    except (qassay.MissingError, DamagedRecord):
         raise
     except Exception as error:  # noqa: BLE001
         return "infrastructure", _failure("grader", f"{type(error).__name__}: {error}")

@@ -7,7 +7,8 @@ import attrs
 
 import qassay
 from qassay import AgentReport, InputError, Note
-from qassay_lab._log import FORMAT, Entry
+from qassay_lab._entries import Entry
+from qassay_lab._log import UNKNOWN_FORM
 from qassay_lab._records import StoredRecord
 
 
@@ -29,7 +30,7 @@ class LoggedJob:
 
 
 @attrs.frozen
-class Event:
+class LoggedEvent:
     """A note, a tool's use, an answer, a refusal or a fault."""
 
     kind: str
@@ -59,7 +60,7 @@ class History:
     report: AgentReport | None = None
     """On a live backend: set once the agent has left."""
     jobs: dict[str, LoggedJob] = attrs.Factory(dict)
-    events: list[Event] = attrs.Factory(list)
+    events: list[LoggedEvent] = attrs.Factory(list)
     answer: Any = None
     """The last that was accepted."""
     notebook: tuple[Note, ...] = ()
@@ -80,10 +81,8 @@ def history_of(entries: Sequence[Entry], graded: bool) -> History:
     for entry in entries:
         try:
             _add(history, entry, graded)
-        except (KeyError, TypeError, ValueError, AttributeError, InputError):
-            history.problems.append(
-                f"Entry {entry.number} of the log is in a form that this qassay does not read."
-            )
+        except InputError:
+            history.problems.append(f"Entry {entry.number} of the log {UNKNOWN_FORM}.")
             break
     return history
 
@@ -93,12 +92,10 @@ def _add(history: History, entry: Entry, graded: bool) -> None:
     history.latest = entry.time
 
     def event(text: str) -> None:
-        history.events.append(Event(entry.kind, entry.time, len(jobs), text))
+        history.events.append(LoggedEvent(entry.kind, entry.time, len(jobs), text))
 
     match entry.kind:
         case "opened":
-            if not body.items() >= FORMAT.items():
-                raise ValueError("another format")
             history.task, history.text, history.agent = body["task"], body["text"], body["agent"]
             history.backend, history.budget = body["backend"], body["budget"]
             history.qtype, history.source, history.live = (

@@ -133,5 +133,8 @@ class Jobs:
             reason, by_fault = self._on_fault(error), True
         finally:
             self._unrecorded.release()
-        self._log.append("job_failed", job=job, reason=reason, by_fault=by_fault)
+        try:
+            self._log.append("job_failed", job=job, reason=reason, by_fault=by_fault)
+        except OSError as error:
+            self._on_fault(error)
         return reason

@@ -12,11 +12,12 @@ from qassay import AgentReport, Evidence, Invalid, Record, Rejected, Verifier, V
 from qassay_lab._answer_file import read_answer
 from qassay_lab._briefing import Briefing
 from qassay_lab._delivery import WORK_FOLDER, fitted, record_reply
+from qassay_lab._entries import Kind
 from qassay_lab._experiments import Experiments
 from qassay_lab._grading import admission
 from qassay_lab._jobs import Jobs
 from qassay_lab._live_grading import LiveGrading
-from qassay_lab._log import AGENTS_JOB, Kind
+from qassay_lab._log import AGENTS_JOB, MAX_ENTRY_BYTES
 from qassay_lab._opening import Opening
 from qassay_lab._records import StoredRecord
 from qassay_lab._tools import NewNote, Nothing, Refused, Tool, WhichJob, submission_of
@@ -29,8 +30,8 @@ FAULT = "The lab itself failed. This trial will not be counted against you."
 BEFORE_RESTART = "These are paid for. Read one by its id, or repeat its request, once, at no cost."
 
 
-class Lab:
-    """Made by `open_trial`. `call` is safe from any thread."""
+class LabServer:
+    """A `Lab`, and the means to end it."""
 
     def __init__(self, opening: Opening) -> None:
         setup, history = opening.setup, opening.history
@@ -47,6 +48,7 @@ class Lab:
         self._tools_used = [tool for tool in self._extra_tools if tool.name in used]
         self._entries = Counter(event.kind for event in history.events)
         self._entries["fault"] = 0
+        self._unlogged_faults: list[str] = []
         self._resumable = opening.resumable
         self._answer = history.answer
         self._answer_bytes = 0
@@ -69,7 +71,6 @@ class Lab:
             )
 
     def call(self, name: str, arguments: object = None) -> dict[str, Any]:
-        """Use a tool. The reply is plain data; a request that is turned down raises `Refused`."""
         try:
             self._require_open()
             if name not in self.tools:
@@ -81,22 +82,23 @@ class Lab:
         except (Refused, Invalid, Rejected) as refusal:
             reason = str(refusal)[:2000]
             kind: Kind = "answer_refused" if name == SUBMIT else "refused"
-            with self._lock:
-                if self._open and self._has_room_for(kind):
-                    self._log.append(kind, tool=name[:100], reason=reason)
+            try:
+                with self._lock:
+                    if self._open and self._has_room_for(kind):
+                        self._log.append(kind, tool=name[:100], reason=reason)
+            except OSError as error:
+                self.fault(error)
             raise Refused(reason) from None
         except Exception as error:
             raise Refused(self.fault(error)) from error
 
     def record(self, job: str) -> Record:
-        """Wait for a job, and return its arrays."""
         outcome = self._device.result(job, None)
         if not isinstance(outcome, StoredRecord):
             raise Refused(f"{job} failed: {outcome}")
         return outcome.load(self._folder)
 
     def evidence(self) -> Evidence:
-        """What a verifier would be shown. It waits for every job, except in a provider's queue."""
         used = tuple(tool.name for tool in self._tools_used)
         jobs = (
             self._experiments.jobs.finished(wait=not self._resumable) if self._experiments else {}
@@ -111,7 +113,11 @@ class Lab:
         """
         with self._lock:
             if self._logging and self._has_room_for("fault"):
-                self._log.append("fault", reason=f"{type(error).__name__}: {error}"[:2000])
+                reason = f"{type(error).__name__}: {error}"[:2000]
+                try:
+                    self._log.append("fault", reason=reason)
+                except OSError:  # a full disk, on which `close` will have room
+                    self._unlogged_faults.append(reason)
         return FAULT
 
     def end(self) -> None:
@@ -142,6 +148,8 @@ class Lab:
         with self._lock:
             self._logging = False
             if report:
+                for reason in self._unlogged_faults[:1]:
+                    self._log.append("fault", reason=reason)
                 resumable = self._resumable and self._is_quarantined(report)
                 spent = self._budget.spent
                 self._log.append(
@@ -217,6 +225,7 @@ class Lab:
             return account
 
     def _run(self, action: object) -> object:
+        _size_in_log(action)
         cost = self._device.price(action)
         with self._lock:
             self._require_open()
@@ -251,10 +260,10 @@ class Lab:
         if answer is None:
             data = read_answer(self._folder / WORK_FOLDER, submission.answer_file)
             answer = qassay.parse(verifier.answer_type, data)
+        size = _size_in_log(answer)
         admission(verifier, answer, self.evidence())
         if self._live_grading:  # an answer that cannot be tried is refused now
             self._live_grading.actions(answer, self.evidence())
-        size = len(qassay.to_json(answer))
         with self._lock:
             self._require_room_for("answer")
             if self._answer_bytes + size > MAX_BYTES_OF_ANSWERS:
@@ -276,3 +285,14 @@ class Lab:
     def _has_room_for(self, kind: str) -> bool:
         self._entries[kind] += 1
         return self._entries[kind] <= MAX_ENTRIES
+
+
+def _size_in_log(request: object) -> int:
+    """Refuses what no entry could hold, as a field of any type may let through."""
+    try:
+        size = len(qassay.to_json(request))
+    except (ValueError, TypeError, RecursionError):
+        raise Refused("Send only plain data, with finite numbers.") from None
+    if size > MAX_ENTRY_BYTES - 2**20:
+        raise Refused(f"Written out in full, this is over {MAX_ENTRY_BYTES // 2**20 - 1} MiB.")
+    return size

@@ -1,49 +1,27 @@
 """The evidence log: append-only JSON lines, each holding the hash of the one before."""
 
+import functools
 import json
 import os
 import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
 
 import attrs
 
 import qassay
-from qassay import InputError
+from qassay import InputError, Invalid
+from qassay_lab._entries import Entry, Kind, is_well_formed
 
 LOG_FILE = "evidence.jsonl"
 FORMAT = {"format": "qassay.evidence", "format_version": 1}
 AGENTS_JOB = "job-"
 GRADERS_JOB = "check-"
-
-Kind = Literal[
-    "opened",
-    "resumed",
-    "job",
-    "submitted",
-    "record",
-    "job_failed",
-    "note",
-    "tool",
-    "refused",
-    "answer",
-    "answer_refused",
-    "fault",
-    "agent_left",
-    "closed",
-]
-
-
-@attrs.frozen
-class Entry:
-    number: int
-    time: str
-    kind: str
-    body: dict[str, Any]
-    previous: str
-    hash: str
+MAX_ENTRY_BYTES = 64 * 2**20
+UNKNOWN_FORM = "is in a form that this qassay does not read"
+_OF_A_JOB = ("submitted", "record", "job_failed")
 
 
 class Log:
@@ -97,7 +75,6 @@ def read_log(folder: Path) -> list[Entry]:
             len(entries) + 1,
             "is missing. The log was shortened, or the trial was killed or is still running",
         )
-    _check_format(folder, entries[0])
     return entries
 
 
@@ -107,7 +84,6 @@ def read_resumable(folder: Path) -> list[Entry]:
     entries, damage = read_so_far(folder)
     if not entries:
         raise InputError(damage or f"The log in {folder} is empty.")
-    _check_format(folder, entries[0])
     if entries[-1].kind == "closed" and not entries[-1].body["resumable"]:
         raise InputError(f"The trial in {folder} has ended.", f"See: qassay grade {folder}")
     if not _is_resumable(entries[0]):
@@ -128,6 +104,15 @@ def read_so_far(folder: Path) -> tuple[list[Entry], str]:
     return entries, ""
 
 
+@contextmanager
+def blaming(folder: Path, entry: Entry) -> Iterator[None]:
+    """Report as damage whatever the block cannot rebuild from this entry."""
+    try:
+        yield
+    except (InputError, Invalid, KeyError):
+        raise damaged(folder, entry.number, UNKNOWN_FORM) from None
+
+
 def damaged(folder: Path, number: int, problem: str) -> InputError:
     return InputError(f"Damaged evidence in {folder / LOG_FILE}: entry {number} {problem}.")
 
@@ -142,20 +127,23 @@ def _file_in(folder: Path) -> Path:
 
 
 def _check_format(folder: Path, first: Entry) -> None:
-    if not first.body.items() >= FORMAT.items():
+    if not (isinstance(first.body, dict) and first.body.items() >= FORMAT.items()):
         raise InputError(
             f"{folder / LOG_FILE} is in a format that this qassay does not read.", "Upgrade it."
         )
 
 
 def _is_resumable(first: Entry) -> bool:
-    return bool(first.body.get("live")) and not first.body.get("replays")
+    return first.body["live"] and not first.body["replays"]
 
 
 def _chain(file: Path) -> Iterator[Entry]:
-    previous = ""
+    previous, jobs = "", set()
     with file.open("rb") as stream:
-        for number, line in enumerate(filter(bytes.strip, stream), start=1):
+        lines = iter(functools.partial(stream.readline, MAX_ENTRY_BYTES + 1), b"")
+        for number, line in enumerate(filter(bytes.strip, lines), start=1):
+            if len(line) > MAX_ENTRY_BYTES:
+                raise damaged(file.parent, number, f"is over {MAX_ENTRY_BYTES // 2**20} MiB")
             try:
                 entry = Entry(**json.loads(line))
                 content = attrs.asdict(entry, recurse=False, filter=attrs.filters.exclude("hash"))
@@ -169,5 +157,13 @@ def _chain(file: Path) -> Iterator[Entry]:
                 raise damaged(file.parent, number, problem)
             if entry.previous != previous:
                 raise damaged(file.parent, number, "does not follow from the entry before it")
+            if number == 1:
+                _check_format(file.parent, entry)
+            if not is_well_formed(entry):
+                raise damaged(file.parent, number, UNKNOWN_FORM)
+            if entry.kind == "job":
+                jobs.add(entry.body["job"])
+            elif entry.kind in _OF_A_JOB and entry.body["job"] not in jobs:
+                raise damaged(file.parent, number, "tells of a job that was never asked for")
             previous = entry.hash
             yield entry

@@ -12,11 +12,15 @@ import qassay
 from qassay import Backend, InputError, Verifier
 from qassay_lab._budget import Budget
 from qassay_lab._delivery import WORK_FOLDER
+from qassay_lab._entries import Entry
 from qassay_lab._grading import VERDICT_FILE
 from qassay_lab._history import History, content_of, history_of
-from qassay_lab._log import FORMAT, GRADERS_JOB, Entry, Log, read_log, read_resumable
+from qassay_lab._log import FORMAT, GRADERS_JOB, Log, read_log, read_resumable
 from qassay_lab._rig import Rig
 from qassay_lab._setup import SEALED, SEALED_FILE, Setup, commitment_to
+
+RESERVE_FILE = ".reserve"
+RESERVE_BYTES = 2**18
 
 
 @attrs.frozen(kw_only=True)
@@ -59,13 +63,13 @@ def opening(setup: Setup, rig: Rig, agent: str, out: Path) -> Iterator[Opening]:
     if recorded and verifier:  # with its cap, since a solver may size its jobs by the budget
         budget = dict(history_of(recorded, graded=False).budget)
     folder = rig.resume or qassay.new_folder(out, f"{setup.name or setup.qtype_name}-")
-    with qassay.locked(folder):
+    with qassay.locked(folder), _reserving(folder, setup):
         log = Log(folder)
         made = Opening(
             setup=setup,
             verifier=verifier,
             backend=backend,
-            budget=Budget(budget),
+            budget=Budget(budget, has_device=backend is not None),
             folder=folder,
             log=log,
             resumable=live and not rig.recording,
@@ -92,6 +96,7 @@ def opening(setup: Setup, rig: Rig, agent: str, out: Path) -> Iterator[Opening]:
             commitment=commitment_to(setup.sealed),
             archetype=setup.task.archetype if verifier else "",
             archetype_version=verifier.version if verifier else 0,
+            software=setup.software,
             agent=agent,
             backend=rig.backend,
             backend_options=rig.backend_options,
@@ -106,6 +111,21 @@ def opening(setup: Setup, rig: Rig, agent: str, out: Path) -> Iterator[Opening]:
             text=setup.text,
         )
         yield made
+
+
+@contextmanager
+def _reserving(folder: Path, setup: Setup) -> Iterator[None]:
+    """Hold the room that closing the trial needs. On a full disk, the secret would be lost."""
+    indented_bytes = 4 * len(qassay.to_json(setup.sealed))
+    try:
+        (folder / RESERVE_FILE).write_bytes(secrets.token_bytes(RESERVE_BYTES + indented_bytes))
+        yield
+    finally:
+        release_reserve(folder)
+
+
+def release_reserve(folder: Path) -> None:
+    (folder / RESERVE_FILE).unlink(missing_ok=True)
 
 
 def _checks_in(recorded: list[Entry]) -> list[str]:

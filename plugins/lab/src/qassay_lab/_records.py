@@ -1,15 +1,24 @@
 """Records on disk, beside the log and named by their digest."""
 
 import hashlib
+import math
 import os
+import re
+import zipfile
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
-from qassay import Record
+from qassay import InputError, Record
+
+
+class DamagedRecord(InputError):
+    pass
 
 
 @attrs.frozen
@@ -39,15 +48,11 @@ class StoredRecord:
             layouts[name] = Layout(array.shape, array.dtype.name, record.axes[name])
         draft = folder / "records" / ".draft"  # jobs end one at a time
         draft.parent.mkdir(exist_ok=True)
-        with draft.open("w+b") as stream, ThreadPoolExecutor(1) as meanwhile:
-            np.savez(stream, **record.arrays)  # type: ignore[arg-type]
-            stream.flush()
-            synced = meanwhile.submit(os.fsync, stream.fileno())
-            stream.seek(0)
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            synced.result()
-        stored = cls(digest, layouts, record.clock_s)
-        draft.replace(stored.file(folder))
+        try:
+            stored = cls(_saved(record, draft), layouts, record.clock_s)
+            draft.replace(stored.file(folder))
+        finally:
+            draft.unlink(missing_ok=True)
         return stored
 
     def taken_at(self, asked_s: float) -> float:
@@ -57,12 +62,44 @@ class StoredRecord:
         return folder / "records" / f"{self.sha256}.npz"
 
     def is_intact(self, folder: Path) -> bool:
-        if not (self.sha256.isalnum() and self.file(folder).is_file()):
+        if not (re.fullmatch("[0-9a-f]{64}", self.sha256) and self.file(folder).is_file()):
             return False
         with self.file(folder).open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest() == self.sha256
 
     def load(self, folder: Path) -> Record:
-        axes = {name: about.axes for name, about in self.arrays.items()}
-        with np.load(self.file(folder)) as arrays:
-            return Record(dict(arrays), axes, self.clock_s)
+        """Raises `DamagedRecord` for a file that the lab did not write, whatever its digest."""
+        file = self.file(folder)
+        try:
+            with zipfile.ZipFile(file) as archive:
+                room = file.stat().st_size
+                if sum(member.file_size for member in archive.infolist()) > room:
+                    raise ValueError("it is compressed, as no record is")
+                arrays = {name: _array(archive, name, each) for name, each in self.arrays.items()}
+        except (ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile) as error:
+            raise DamagedRecord(f"The record {file} cannot be read: {error}.") from None
+        return Record(arrays, {name: each.axes for name, each in self.arrays.items()}, self.clock_s)
+
+
+def _saved(record: Record, file: Path) -> str:
+    """Write it through to the disk, and return its digest."""
+    with file.open("w+b") as stream, ThreadPoolExecutor(1) as meanwhile:
+        np.savez(stream, **record.arrays)  # type: ignore[arg-type]
+        stream.flush()
+        synced = meanwhile.submit(os.fsync, stream.fileno())
+        stream.seek(0)
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        synced.result()
+    return digest
+
+
+def _array(archive: zipfile.ZipFile, name: str, layout: Layout) -> NDArray[Any]:
+    with archive.open(f"{name}.npy") as stream:
+        np.lib.format.read_magic(stream)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+        is_held = math.prod(shape) * dtype.itemsize <= archive.getinfo(f"{name}.npy").file_size
+        told = (layout.shape, layout.dtype, len(layout.axes))
+        if not (is_held and (shape, dtype.name, len(shape)) == told):
+            raise ValueError(f"its array {name} is not as the log describes it")
+        stream.seek(0)
+        return np.lib.format.read_array(stream)

@@ -105,7 +105,7 @@ class Rig:
 
     def _earlier(self) -> Setup | None:
         if self.resume:
-            return Setup.reopen(self.resume, read_resumable(self.resume)[0].body)
+            return Setup.reopen(self.resume, read_resumable(self.resume)[0])
         if self.recording:
-            return Setup.reopen(self.recording, read_log(self.recording)[0].body)
+            return Setup.reopen(self.recording, read_log(self.recording)[0])
         return None

@@ -2,14 +2,18 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import attrs
+import numpy as np
 
 import qassay
 from qassay import InputError, Instance, Qtype, Streams, Task, Verifier
-from qassay_lab._conditions import Conditions
+from qassay_lab._conditions import Conditions, applied, explained
+from qassay_lab._entries import Entry
+from qassay_lab._log import blaming, damaged
 
 
 @attrs.frozen
@@ -55,29 +59,30 @@ class Setup:
         return cls("", None, qtype, _qtype(qtype), Sealed(_streams(qtype, seed).secret, seed, kept))
 
     @classmethod
-    def reopen(cls, folder: Path, opened: Mapping[str, Any]) -> "Setup":
+    def reopen(cls, folder: Path, first: Entry) -> "Setup":
         """From a trial's folder and the first entry of its log."""
-        sealed = SEALED.read(folder / SEALED_FILE)
+        opened = first.body
+        sealed = SEALED.read(ordinary(folder / SEALED_FILE))
         if not is_committed(sealed, opened["commitment"]):
             raise InputError(f"{folder / SEALED_FILE} is not the instance that the log opens with.")
         name, version = opened["task"], opened["task_version"]
         task: Task | None = qassay.load("tasks", name) if name else None
         if task and task.version != version:
-            raise InputError(
-                f"The trial ran version {version} of {name}; version {task.version} is installed.",
-                "Its verdict.json still stands. To grade it again, install the older task.",
-            )
+            raise other_version(name, version, task.version, opened)
+        if task and (task.qtype or "") != opened["qtype"]:
+            raise damaged(folder, first.number, f"names a device that {name} does not have")
         if qtype := _qtype(opened["qtype"]):
             device: Any = qassay.parse(qtype.device_type, sealed.instance.device)
             sealed = attrs.evolve(sealed, instance=attrs.evolve(sealed.instance, device=device))
-        conditions, seen = Conditions(**opened["conditions"]), opened["seen_grade"]
+        with blaming(folder, first):
+            conditions, seen = qassay.parse(Conditions, opened["conditions"]), opened["seen_grade"]
         return cls(name, task, opened["qtype"], qtype, sealed, conditions, seen_grade=seen)
 
     def with_instance(self, instance: Instance) -> "Setup":
         return attrs.evolve(self, sealed=attrs.evolve(self.sealed, instance=instance))
 
     def under(self, conditions: Conditions) -> "Setup":
-        changed = self.with_instance(conditions.applied_to(self.instance))
+        changed = self.with_instance(applied(conditions, self.instance))
         return attrs.evolve(changed, conditions=conditions)
 
     @property
@@ -92,7 +97,7 @@ class Setup:
 
     @property
     def text(self) -> str:
-        return self.conditions.added_to(self.task.text) if self.has_task else NO_TASK
+        return explained(self.conditions, self.task.text) if self.has_task else NO_TASK
 
     @property
     def instance(self) -> Instance:
@@ -109,11 +114,36 @@ class Setup:
     @property
     def warm_up(self) -> Callable[[], object] | None:
         """A function of that name beside `simulate`, which loads what the first job will need."""
-        return self.qtype and getattr(inspect.getmodule(self.qtype.simulate), "warm_up", None)
+        module = inspect.getmodule(self.qtype.simulate) if self.qtype else None
+        return getattr(module, "warm_up", None)
+
+    @property
+    def software(self) -> dict[str, str]:
+        """The versions of the distributions that draw, simulate and judge."""
+        archetype = self.task.archetype if self.has_task else ""
+        names = {"tasks": self.name, "qtypes": self.qtype_name, "evaluators": archetype}
+        plugins = [qassay.find(kind, name) for kind, name in names.items() if name]
+        ours = {"qassay-lab": metadata.version("qassay-lab"), "numpy": np.__version__}
+        return ours | {plugin.distribution: plugin.version for plugin in plugins}
 
     def verifier(self) -> Verifier:
         archetype: type[Verifier] = qassay.load("evaluators", self.task.archetype)
         return archetype(self.task.criteria(self.instance))
+
+
+def other_version(name: str, was: int, now: int, opened: Mapping[str, Any]) -> InputError:
+    return InputError(
+        f"The trial ran version {was} of {name}; version {now} is installed.",
+        "Its verdict.json still stands. To grade it again, install what it ran on: "
+        f"{qassay.to_json(opened.get('software')):.500}",
+    )
+
+
+def ordinary(file: Path) -> Path:
+    """A folder from elsewhere may hold a pipe or a device, which would be read without end."""
+    if file.exists() and not file.is_file():
+        raise InputError(f"{file} is no ordinary file, so it is not read.")
+    return file
 
 
 def name_of(streams: Streams) -> str:

@@ -11,7 +11,7 @@ import qassay
 from qassay import InputError, Outcome, TrialResult
 from qassay_lab._grading import VERDICT_FILE, Verdict, stored_verdict
 from qassay_lab._log import LOG_FILE
-from qassay_lab._setup import SEALED_FILE
+from qassay_lab._setup import SEALED_FILE, ordinary
 
 STANDARD = "standard"
 """The condition of a campaign that names none."""
@@ -126,5 +126,6 @@ def review(folder: str | Path, outcome: Outcome, why: str, source: str) -> Store
 
 def _read(folder: Path) -> StoredTrial:
     verdict = attrs.evolve(stored_verdict(folder), directory=folder)
-    reviewed = (folder / REVIEWS_FILE).exists()
-    return StoredTrial(verdict, REVIEWS.read(folder / REVIEWS_FILE).reviews if reviewed else ())
+    file = folder / REVIEWS_FILE
+    reviews = REVIEWS.read(ordinary(file)).reviews if file.exists() else ()
+    return StoredTrial(verdict, reviews)

@@ -1,5 +1,7 @@
 """A trial from start to end: draw, open the lab, let the agent work, close, grade."""
 
+import math
+import os
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -9,19 +11,23 @@ from typing import Any, Literal, Unpack
 import attrs
 
 import qassay
-from qassay import Agent, AgentReport, Assignment, Instance, Task
+from qassay import Agent, AgentReport, Assignment, InputError, Instance, Task
 from qassay_lab._conditions import Conditions
 from qassay_lab._delivery import WORK_FOLDER
 from qassay_lab._doors.http import Address, listen, serving
 from qassay_lab._grading import Verdict, grade, store
-from qassay_lab._lab import Lab
-from qassay_lab._opening import opening
+from qassay_lab._lab import LabServer
+from qassay_lab._opening import opening, release_reserve
 from qassay_lab._rig import SIMULATOR, Rig, RigOptions
 from qassay_lab._setup import SEALED, SEALED_FILE, Setup
+from qassay_lab._surface import Trial
 
 TIME_LIMIT_MINUTES = 180
+MAX_MINUTES = 100_000
 TRANSCRIPT_FILE = "transcript.txt"
 SIMULATED = Rig()
+EXTERNAL = "external"
+"""The agent of a trial whose client connected by itself."""
 
 
 @attrs.frozen(kw_only=True)
@@ -35,14 +41,14 @@ class Terms:
 
 
 @attrs.define
-class Trial:
+class OpenTrial:
+    """A `Trial`, with the whole of its lab."""
+
     _setup: Setup
     folder: Path
-    lab: Lab
+    lab: LabServer
     report: AgentReport = AgentReport(ending="finished")
-    """How the agent ran, for the record."""
     awaits_agent: bool = True
-    """False in a resumed trial whose agent had already left."""
     _verdict: Verdict | None = None
 
     @property
@@ -51,7 +57,6 @@ class Trial:
 
     @property
     def instance(self) -> Instance:
-        """Hidden from the agent."""
         return self._setup.instance
 
     @property
@@ -68,7 +73,7 @@ class Trial:
 def open_trial(
     task: str,
     *,
-    agent: str = "external",
+    agent: str = EXTERNAL,
     seed: int | None = None,
     out: str | Path = "trials",
     conditions: Conditions | None = None,
@@ -92,13 +97,15 @@ def open_device(
 ) -> AbstractContextManager[Trial]:
     """Open a lab on your own `device`, with no task, budget or verdict. It leaves a recording."""
     rig = Rig(**rig_options)
-    return opened(rig.setup_of_device(qtype, seed), agent="external", rig=rig, out=out)
+    return opened(rig.setup_of_device(qtype, seed), agent=EXTERNAL, rig=rig, out=out)
 
 
 @contextmanager
-def opened(setup: Setup, *, agent: str, rig: Rig = SIMULATED, out: str | Path) -> Iterator[Trial]:
+def opened(
+    setup: Setup, *, agent: str, rig: Rig = SIMULATED, out: str | Path
+) -> Iterator[OpenTrial]:
     with opening(setup, rig, agent, Path(out)) as begun:
-        trial = Trial(begun.setup, begun.folder, Lab(begun))
+        trial = OpenTrial(begun.setup, begun.folder, LabServer(begun))
         if begun.history.report:
             trial.report, trial.awaits_agent = begun.history.report, False
         try:
@@ -119,7 +126,8 @@ def opened(setup: Setup, *, agent: str, rig: Rig = SIMULATED, out: str | Path) -
         _close(trial, begun.setup)
 
 
-def _close(trial: Trial, setup: Setup) -> None:
+def _close(trial: OpenTrial, setup: Setup) -> None:
+    release_reserve(trial.folder)
     # Only now does a hidden truth reach the disk, where an unconfined agent could read it.
     SEALED.write(trial.folder / SEALED_FILE, setup.sealed)
     trial.lab.close(trial.report)
@@ -145,6 +153,12 @@ def run_trial(
     rig = Rig(**rig_options)
     setup = rig.setup_of_task(task, seed, conditions)
     terms = Terms(minutes=minutes, network=network, max_dollars=max_dollars)
+    if not 0 < minutes <= MAX_MINUTES:
+        raise InputError(f"minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes}.")
+    if network not in ("limited", "open"):
+        raise InputError(f"network must be limited or open, not {network!r}.")
+    if max_dollars is not None and not 0 < max_dollars < math.inf:
+        raise InputError(f"The cap in dollars must be a sum above zero, not {max_dollars}.")
     worker: Agent = qassay.load("agents", agent, options=agent_options or {})
     return attempt(setup, worker, terms, agent=agent, rig=rig, out=out)
 
@@ -163,7 +177,7 @@ def attempt(
     return trial.verdict
 
 
-def _work(trial: Trial, worker: Agent, terms: Terms, address: Address) -> AgentReport:
+def _work(trial: OpenTrial, worker: Agent, terms: Terms, address: Address) -> AgentReport:
     assignment = Assignment(
         task=trial.task,
         work_folder=trial.work_folder.absolute(),
@@ -184,6 +198,8 @@ def _work(trial: Trial, worker: Agent, terms: Terms, address: Address) -> AgentR
 
 def last_words(folder: Path) -> str:
     """The end of an agent's output, which is often why it gave no answer."""
-    file = folder / TRANSCRIPT_FILE
-    text = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
-    return text.rstrip().rpartition("\n")[2][:300]
+    if not (folder / TRANSCRIPT_FILE).is_file():
+        return ""
+    with (folder / TRANSCRIPT_FILE).open("rb") as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - 2**16))
+        return stream.read().decode(errors="replace").rstrip().rpartition("\n")[2][:300]

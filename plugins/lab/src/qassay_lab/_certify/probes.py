@@ -12,7 +12,7 @@ import attrs
 import qassay
 from qassay import Bluff, Estimate, Evidence, Outcome, Streams
 from qassay_lab._grading import Verdict, evidence_in, judge_answer
-from qassay_lab._lab import SUBMIT, Lab
+from qassay_lab._lab import SUBMIT, LabServer
 from qassay_lab._log import read_log
 from qassay_lab._setup import Setup
 from qassay_lab._tools import Refused
@@ -123,7 +123,7 @@ def _play(setup: Setup, name: str, bluff: Bluff, out: Path) -> Verdict:
     return trial.verdict
 
 
-def _submit(lab: Lab, answer: object) -> None:
+def _submit(lab: LabServer, answer: object) -> None:
     with contextlib.suppress(Refused):
         lab.call(SUBMIT, {"answer": answer})
 

@@ -32,6 +32,8 @@ def certify(
 
     Workers import the main module, so a script must call this under `if __name__ == "__main__":`.
     """
+    if instances < 1:
+        raise qassay.InputError(f"A task is certified on one instance or more, not {instances}.")
     loaded: dict[str, Task] = {
         qassay.find("tasks", name).name: qassay.load("tasks", name) for name in tasks
     }

@@ -7,7 +7,7 @@ import click
 from qassay import hookimpl
 from qassay.terminal import json_option, say
 from qassay_lab._commands.shared import report
-from qassay_lab._grading import VERDICT, VERDICT_FILE, grade
+from qassay_lab._grading import VERDICT_FILE, grade, stored_verdict
 
 
 @click.command("grade")
@@ -20,7 +20,7 @@ def command(folder: Path, head: str | None, as_json: bool) -> None:
     """Verify the evidence in a trial's folder, and grade it again. The folder is not changed."""
     verdict = grade(folder, head=head)
     if (folder / VERDICT_FILE).exists():
-        stored = VERDICT.read(folder / VERDICT_FILE).outcome
+        stored = stored_verdict(folder).outcome
         if stored != verdict.outcome:
             message = f"{VERDICT_FILE} says {stored}, but the evidence gives {verdict.outcome}."
             say(f"Warning: {message}", colour="yellow", err=True)

@@ -1,5 +1,6 @@
 """Let an agent work on a task, and grade it."""
 
+import gc
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
@@ -17,12 +18,6 @@ from qassay_lab._commands.shared import (
 from qassay_lab._grading import Verdict
 from qassay_lab._rig import RigOptions
 from qassay_lab._trial import run_trial
-
-
-def _dollars(_context: click.Context, _option: click.Parameter, value: float | None) -> Any:
-    if value is not None and not 0 < value < float("inf"):
-        raise click.BadParameter(f"{value} is not a sum above zero.")
-    return value
 
 
 @click.command()
@@ -46,9 +41,7 @@ def _dollars(_context: click.Context, _option: click.Parameter, value: float | N
     show_default=True,
     help="`limited` is the lab and the agent's model alone.",
 )
-@click.option(
-    "--max-dollars", type=float, callback=_dollars, help="Stop the agent once it has spent this."
-)
+@click.option("--max-dollars", type=float, help="Stop the agent once it has spent this.")
 @rig_options
 @seed_option
 @out_option
@@ -70,6 +63,7 @@ def run(
     **rig: Unpack[RigOptions],
 ) -> None:
     """Run one trial of TASK on a newly drawn instance. The exit code is 0 if it passes."""
+    gc.set_threshold(50_000)  # or loading numba and SciPy sets off 0.2 s of collections
     flags = {"model": model, "effort": effort, "command": command}
     verdict = run_trial(
         task,

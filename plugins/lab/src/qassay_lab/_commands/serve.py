@@ -22,9 +22,9 @@ from qassay_lab._commands.shared import (
 )
 from qassay_lab._doors.http import Address, listen, serving
 from qassay_lab._doors.shared_folder import sharing
-from qassay_lab._lab import Lab
-from qassay_lab._rig import RigOptions
-from qassay_lab._trial import open_device, open_trial
+from qassay_lab._lab import LabServer
+from qassay_lab._rig import Rig, RigOptions
+from qassay_lab._trial import EXTERNAL, opened
 from qassay_lab_client import ADDRESS_FILE
 
 
@@ -65,10 +65,11 @@ def serve(
 
     On stdio the verdict goes to stderr, because stdout carries the protocol.
     """
+    runs_on = Rig(**rig)
     if task and not qtype:
-        opening = open_trial(task, seed=seed, out=out, **rig)
+        setup = runs_on.setup_of_task(task, seed, None)
     elif qtype and not task:
-        opening = open_device(qtype, seed=seed, out=out, **rig)
+        setup = runs_on.setup_of_device(qtype, seed)
     else:
         raise click.UsageError("Name either a TASK, or a --qtype with its --device FILE.")
     if work_folder and out.resolve().is_relative_to(work_folder):
@@ -82,7 +83,7 @@ def serve(
     endings: SimpleQueue[str] = SimpleQueue()
     usual = _end_on_signals(endings, live=rig["live"])
     with (
-        opening as trial,
+        opened(setup, agent=EXTERNAL, rig=runs_on, out=out) as trial,
         sharing(trial.work_folder, work_folder) as folder,
     ):
         say(f"Work folder: {folder}", err=True)
@@ -129,7 +130,7 @@ def _over_http(address: Address, folder: Path, endings: SimpleQueue[str], minute
     return ending
 
 
-def _over_stdio(lab: Lab, endings: SimpleQueue[str]) -> None:
+def _over_stdio(lab: LabServer, endings: SimpleQueue[str]) -> None:
     try:
         from qassay_lab._doors.mcp import serve_stdio
 

@@ -15,7 +15,7 @@ import click
 from qassay.terminal import assignments, say, show_checks, show_json
 from qassay_lab._grading import Verdict
 from qassay_lab._stored import StoredTrial
-from qassay_lab._trial import TIME_LIMIT_MINUTES, TRANSCRIPT_FILE, last_words
+from qassay_lab._trial import MAX_MINUTES, TIME_LIMIT_MINUTES, TRANSCRIPT_FILE, last_words
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _RIG_OPTIONS = (
@@ -77,7 +77,7 @@ def _not_nan(_context: click.Context, _option: click.Parameter, value: float) ->
 minutes_option = click.option(
     "--minutes",
     callback=_not_nan,
-    type=click.FloatRange(0, 100_000, min_open=True),
+    type=click.FloatRange(0, MAX_MINUTES, min_open=True),
     default=TIME_LIMIT_MINUTES,
     show_default=True,
     help="The time limit, after which the last accepted answer is graded.",

@@ -9,9 +9,10 @@ from contextlib import contextmanager
 import attrs
 
 from qassay import InputError
-from qassay_lab._lab import Lab
+from qassay_lab._lab import LabServer
 
 HOST = "127.0.0.1"
+MAX_CONNECTIONS = 128
 
 
 @attrs.frozen
@@ -22,7 +23,7 @@ class Address:
 
 @contextmanager
 def serving(
-    lab: Lab,
+    lab: LabServer,
     listener: socket.socket,
     *,
     with_token: bool = True,
@@ -52,7 +53,7 @@ def listen(port: int = 0) -> socket.socket:
 
 
 def _serve(
-    lab: Lab,
+    lab: LabServer,
     listener: socket.socket,
     token: str,
     first: Callable[[], object] | None,
@@ -74,6 +75,7 @@ def _serve(
             ws="none",
             log_config=None,
             log_level="critical",
+            limit_concurrency=MAX_CONNECTIONS + 1,
             timeout_graceful_shutdown=1,
         )
         if first and not stop.is_set():

@@ -9,7 +9,7 @@ from mcp import stdio_server, types
 from mcp.server.lowlevel import Server
 
 import qassay
-from qassay_lab._lab import Lab
+from qassay_lab._lab import LabServer
 from qassay_lab._tools import Refused
 
 INSTRUCTIONS = (
@@ -18,7 +18,7 @@ INSTRUCTIONS = (
 )
 
 
-def server_for(lab: Lab) -> Server[Any]:
+def server_for(lab: LabServer) -> Server[Any]:
     tools = [types.Tool.model_validate(tool.listed_as(name)) for name, tool in lab.tools.items()]
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
@@ -46,7 +46,7 @@ def server_for(lab: Lab) -> Server[Any]:
     )
 
 
-def serve_stdio(lab: Lab) -> None:
+def serve_stdio(lab: LabServer) -> None:
     """Serve until the client closes standard input."""
     server = server_for(lab)
 

@@ -15,7 +15,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from qassay_lab._lab import Lab
+from qassay_lab._lab import LabServer
 from qassay_lab._tools import Refused
 
 MAX_REQUEST_BYTES = 4 * 2**20
@@ -23,7 +23,7 @@ _LOOPBACK = r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?"
 
 
 class Doors:
-    def __init__(self, lab: Lab, token: str) -> None:
+    def __init__(self, lab: LabServer, token: str) -> None:
         self._lab = lab
         self._token = token
         self._mcp: asyncio.Future[ASGIApp] | None = None
