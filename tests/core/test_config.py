@@ -144,6 +144,9 @@ def test_yaml_is_read_as_version_1_2_has_it(text, value):
     ("text", "message"),
     [
         ("a:\n\tb: 1", "line 2: .*\nIndent with spaces"),
+        ("```yaml\na: 1\n```", "Remove the lines of ```"),
+        ("a:\xa01\nb: 2", "non-breaking space"),
+        ('// mine\n{"a": 1}', "A comment begins with #"),
         ("a: 1\n---\n", "line 2: `---` begins a second document"),
         ("a:\n  b: [0, -.INF]", r"line 2: a.b\[1\]: got -inf"),
         ("a: 1e999", "got inf"),

@@ -44,7 +44,7 @@ def test_uv_installs_it_as_a_tool(uv, run, repository, pins, tmp_path):
     assert json.loads(trial.stdout)["outcome"] == "pass"
 
 
-def test_every_plugin_loads_and_both_jobs_run_on_python_3_13(install, run, tmp_path):
+def test_every_plugin_loads_and_both_jobs_run_on_python_3_13(install, run, repository, tmp_path):
     programs = install(tmp_path / "env", "qassay[all]", python="3.13")
     assert run(programs / "python", "--version").stdout.startswith("Python 3.13")
     qassay = programs / "qassay"
@@ -55,3 +55,4 @@ def test_every_plugin_loads_and_both_jobs_run_on_python_3_13(install, run, tmp_p
     search = run(qassay, "discover", "w-state", *SHORT_SEARCH, "--json", cwd=tmp_path)
     champion = json.loads(search.stdout)["champion"]
     assert champion["evaluation"]["descriptors"]["two_qubit_gates"] < 12
+    run(programs / "python", repository / "tools/record_interface.py", "--check")

@@ -26,6 +26,11 @@ _KINDS = ("null", "bool", "int", "float", "str", "seq", "map")
 _INFINITE = re.compile(r"[-+]?\.(inf|nan)", re.IGNORECASE)
 _MISSED_FLOAT = re.compile(r"[-+]?\.[0-9]+[eE][0-9]+")
 """A number in YAML 1.2, which ruamel.yaml takes for text."""
+_PASTED = {
+    r"(?m)^```": "Remove the lines of ``` around it.",
+    r"\xa0": "Replace the non-breaking space there with a plain one.",
+    r"(?m)(^|[ \t])//": "A comment begins with #.",
+}
 _LINE_END = re.compile(r"[ \t]*[#\r\n\0]")
 
 
@@ -44,7 +49,7 @@ def read_yaml(text: str, source: str) -> tuple[Any, dict[KeyPath, str]]:
         raise too_deep(source) from None
     # ruamel.yaml lets Python's own errors through, for `!!bool maybe` or `%YAML 1.3`.
     except (YAMLError, ValueError, TypeError, LookupError, OverflowError, AssertionError) as error:
-        raise _syntax_error(error, source) from None
+        raise _syntax_error(error, text, source) from None
 
 
 def to_yaml(value: object) -> str:
@@ -172,7 +177,7 @@ def _whole(text: str) -> str:
         raise Invalid("holds half of an escaped character") from None
 
 
-def _syntax_error(error: Exception, source: str) -> InputError:
+def _syntax_error(error: Exception, text: str, source: str) -> InputError:
     mark = getattr(error, "problem_mark", None)
     place = f"{source}, line {mark.line + 1}" if mark else source
     problem = str(getattr(error, "problem", None) or error).partition("\n")[0][:300]
@@ -180,4 +185,9 @@ def _syntax_error(error: Exception, source: str) -> InputError:
         return InputError(f"{place}: a value cannot be read ({problem}).")
     if "another document" in problem:
         return InputError(f"{place}: `---` begins a second document.", "Remove that line.")
-    return InputError(f"{place}: {problem}", "Indent with spaces." if "'\\t'" in problem else "")
+    if "'\\t'" in problem:
+        return InputError(f"{place}: {problem}", "Indent with spaces.")
+    # The fault often shows only on the line after the one that holds it.
+    near = "\n".join(text.split("\n")[max(mark.line - 1, 0) : mark.line + 1]) if mark else ""
+    remedies = (remedy for sign, remedy in _PASTED.items() if re.search(sign, near))
+    return InputError(f"{place}: {problem}", next(remedies, ""))
