@@ -59,7 +59,7 @@ from qassay._contracts.tasks import (
 )
 from qassay._errors import InputError, MissingError, QassayError, did_you_mean
 from qassay._events import Events
-from qassay._hooks import API_VERSION, Hooks, hookimpl
+from qassay._hooks import Hooks, hookimpl
 from qassay._listing import Plugin, installed
 from qassay._plain import DataFile, digest, to_json, to_plain
 from qassay._region import Region
@@ -69,7 +69,6 @@ from qassay._storage import Format, from_plain, locked, new_folder, read_text, w
 from qassay._streams import Streams
 
 __all__ = [
-    "API_VERSION",
     "Agent",
     "AgentReport",
     "Assignment",
