@@ -54,5 +54,7 @@ def test_every_qtype_refuses_jobs_that_fit_its_schema_and_are_too_large(capped):
 @pytest.mark.limit(
     AREA, "a plan for `resource-estimate-race`", "2,000,000 cycles and 500,000 factory runs"
 )
+@pytest.mark.limit(AREA, "the different points that an answer to `ion-heating` cites", "1,000")
 def test_programs_and_answers_that_expand_hugely_are_refused(capped):
-    assert refused(capped, "texts.py") == {"openqasm", "circuits", "error_models", "plans"}
+    groups = {"openqasm", "circuits", "error_models", "plans", "citations"}
+    assert refused(capped, "texts.py") == groups

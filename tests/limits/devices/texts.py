@@ -119,15 +119,33 @@ def plans():
     yield "at most 2,000,000", plan(banks=[bank | {"runs": 500_000}])
 
 
+def citations():
+    def cite():
+        _, verifier, evidence = grader("ion-heating")
+        sideband = qassay.load("qtypes", "ion-chain").actions["sideband"]
+        pulse = {"ion": 0, "detuning_khz": 2600, "amplitude": 0.1, "duration_us": 10, "shots": 1}
+        waits = [{"field": "wait_us", "values": list(range(1000))}]
+        jobs = {}
+        for k in range(30):
+            action = qassay.parse(sideband, pulse | {"duration_us": 10 + k, "sweeps": waits})
+            jobs[f"job-{k}"] = qassay.Job(f"job-{k}", action, 0.0, load=None)
+        claim = {"value": 1, "uncertainty": 1}
+        answer = dict.fromkeys(("frequency_khz", "quanta", "heating_per_s"), claim)
+        parsed = qassay.parse(verifier.answer_type, answer | {"jobs": list(jobs)})
+        verifier.admit(parsed, qassay.Evidence(evidence.spec, jobs))
+
+    yield "30000 different points are cited; allowed: 1000", cite
+
+
 def refusal(read):
     try:
         read()
-    except qassay.Invalid as error:
+    except (qassay.Invalid, qassay.Rejected) as error:
         return str(error)
     return ""
 
 
 if __name__ == "__main__":
-    groups = openqasm, circuits, error_models, plans
+    groups = openqasm, circuits, error_models, plans, citations
     cases = ((group.__name__, *case) for group in groups for case in group())
     print(json.dumps([[name, words, refusal(read)] for name, words, read in cases]))
