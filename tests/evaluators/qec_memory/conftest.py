@@ -5,7 +5,7 @@ import pytest
 import stim
 
 import qassay
-from qassay_evaluator_qec_memory.evaluator import Config, QecMemory
+from qassay_evaluator_qec_memory._evaluator import Config, QecMemory
 from qassay_kit_qec.export import export
 
 

@@ -3,10 +3,10 @@
 from unittest import mock
 
 import qassay
-from qassay_evaluator_qec_memory import _guardrails, evaluator
+from qassay_evaluator_qec_memory import _evaluator, _guardrails
 
 
-class Planted(evaluator.QecMemory):
+class Planted(_evaluator.QecMemory):
     def score(self, artifacts, stage, rng):
         with mock.patch.object(_guardrails.Memory, "duration", return_value=""):
             return super().score(artifacts, stage, rng)

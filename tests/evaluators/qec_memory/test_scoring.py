@@ -11,8 +11,8 @@ from scipy.stats import binomtest
 
 import qassay
 import qassay_discovery
-from qassay_evaluator_qec_memory.evaluator import Config
-from qassay_evaluator_qec_memory.templates.repetition_code import repetition_code
+from qassay_evaluator_qec_memory._evaluator import Config
+from qassay_evaluator_qec_memory._templates.repetition_code import repetition_code
 
 pytestmark = pytest.mark.usefixtures("warm_workers")
 
@@ -158,7 +158,7 @@ def test_a_wrong_config_is_refused_by_its_key(config):
 
 def test_building_the_evaluator_imports_nothing_heavy():
     probe = (
-        "import sys, qassay_evaluator_qec_memory.evaluator as e; "
+        "import sys, qassay_evaluator_qec_memory._evaluator as e; "
         "e.QecMemory(e.Config()).rubric; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()

@@ -6,7 +6,7 @@ from qiskit import QuantumCircuit
 from qiskit.circuit import Parameter
 
 import qassay
-from qassay_evaluator_trainability_frontier.evaluator import Config, TrainabilityFrontier
+from qassay_evaluator_trainability_frontier._evaluator import Config, TrainabilityFrontier
 from qassay_kit_circuits.export import export
 
 SMALL = {"qubits": [8, 12, 16, 24]}

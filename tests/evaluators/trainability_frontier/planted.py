@@ -3,7 +3,7 @@
 from unittest import mock
 
 import qassay
-from qassay_evaluator_trainability_frontier import _algebra, evaluator
+from qassay_evaluator_trainability_frontier import _algebra, _evaluator
 
 
 def lenient(ansatzes, observables, checklist):
@@ -11,9 +11,9 @@ def lenient(ansatzes, observables, checklist):
     return _algebra.check_algebra(ansatzes, observables, mock.Mock())
 
 
-class Planted(evaluator.TrainabilityFrontier):
+class Planted(_evaluator.TrainabilityFrontier):
     def score(self, artifacts, stage, rng):
-        with mock.patch.object(evaluator, "check_algebra", lenient):
+        with mock.patch.object(_evaluator, "check_algebra", lenient):
             return super().score(artifacts, stage, rng)
 
 

@@ -223,7 +223,7 @@ def test_a_wrong_config_says_what_is_allowed(frontier, config, problem):
 
 def test_constructing_the_evaluator_imports_nothing_heavy():
     code = (
-        "import sys, qassay_evaluator_trainability_frontier.evaluator as e; "
+        "import sys, qassay_evaluator_trainability_frontier._evaluator as e; "
         "e.TrainabilityFrontier(e.Config()).rubric; "
         "sys.exit(bool({'numba', 'qiskit', 'scipy', 'stim'} & set(sys.modules)))"
     )

@@ -1,5 +1,5 @@
 from qassay_discovery import evaluate
-from qassay_evaluator_trainability_frontier.templates.frontier import qassay_template
+from qassay_evaluator_trainability_frontier._templates.frontier import qassay_template
 
 
 def test_the_seed_is_scored_exactly_with_the_caveat_and_its_own_lines():

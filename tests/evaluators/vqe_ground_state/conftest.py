@@ -7,7 +7,7 @@ from qiskit.circuit import Parameter
 from qiskit.quantum_info import SparsePauliOp, Statevector
 
 import qassay
-from qassay_evaluator_vqe_ground_state.evaluator import Config, VqeGroundState
+from qassay_evaluator_vqe_ground_state._evaluator import Config, VqeGroundState
 from qassay_kit_circuits.export import export
 
 

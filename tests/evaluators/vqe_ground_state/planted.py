@@ -3,7 +3,7 @@
 from unittest import mock
 
 from qassay_evaluator_vqe_ground_state import _parameters
-from qassay_evaluator_vqe_ground_state.evaluator import VqeGroundState
+from qassay_evaluator_vqe_ground_state._evaluator import VqeGroundState
 
 
 class Trusting(VqeGroundState):

@@ -7,7 +7,7 @@ from qiskit.quantum_info import SparsePauliOp
 
 import qassay
 from qassay_evaluator_vqe_ground_state import _spectrum
-from qassay_evaluator_vqe_ground_state.evaluator import Config, VqeGroundState
+from qassay_evaluator_vqe_ground_state._evaluator import Config, VqeGroundState
 
 
 def pauli(text, **more):
@@ -122,7 +122,7 @@ def test_a_wrong_setting_is_named(config, message, evaluator):
 
 
 def test_loading_the_evaluator_imports_no_heavy_library():
-    setup = "import sys, qassay_evaluator_vqe_ground_state.evaluator as e"
+    setup = "import sys, qassay_evaluator_vqe_ground_state._evaluator as e"
     listing = f"{setup}; e.qassay_evaluator()(e.Config()).rubric; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
     assert not {"numba", "scipy", "qiskit", "cirq"} & set(modules)

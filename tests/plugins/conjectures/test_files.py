@@ -4,6 +4,8 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import qassay
 from qassay import InputError
@@ -74,7 +76,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, way):
 )
 def test_an_error_gives_the_file_the_line_and_what_is_allowed(old, new, line, words):
     with pytest.raises(InputError, match=rf"^mine.yaml, line {line}: .*{re.escape(words)}"):
-        parse_conjectures(TYPED.replace(old, new), "mine.yaml")
+        parse_conjectures(TYPED.replace(old, new), source="mine.yaml")
 
 
 def test_lines_count_on_through_several_documents():
@@ -151,3 +153,16 @@ def test_sizes_are_distinct_and_reach_both_ends(conjecture):
 def test_the_manuals_conjecture_is_supported(result_of):
     [conjecture] = parse_conjectures(README.read_text().split("```yaml")[1].split("```")[0])
     assert result_of(conjecture).verdict == "supported"
+
+
+WORDS = re.findall(r"\w+|\W", TYPED)
+ODD_WORDS = ["", "null", "[]", "{}", "-1", "1e999", "true", "all", "\n---\n", "&a", "*a", "<<"]
+
+
+@given(st.dictionaries(st.integers(0, len(WORDS) - 1), st.sampled_from(ODD_WORDS), max_size=2))
+def test_any_slip_gives_a_conjecture_that_can_be_stored_or_a_message(slips):
+    try:
+        found = parse_conjectures("".join(slips.get(at, word) for at, word in enumerate(WORDS)))
+    except InputError:
+        return
+    assert parse_conjectures(qassay.to_yaml(found)) == found

@@ -1,5 +1,7 @@
+import errno
 import json
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
@@ -146,3 +148,12 @@ def test_a_run_of_another_evaluator_is_refused(conjecture, run):
     file.write_text(file.read_text().replace("trainability_frontier", "qec_memory"))
     with pytest.raises(InputError, match="run of qec_memory"):
         add(run, [conjecture()])
+
+
+def test_a_full_disk_leaves_the_ledger_as_it_was_and_says_so(conjecture, tmp_path, quick_cli):
+    add(tmp_path, [conjecture()])
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    with mock.patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
+        said = quick_cli("conjecture", "review", tmp_path, "--reject", "K1", code=2).stderr
+    assert "No space left" in said
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before

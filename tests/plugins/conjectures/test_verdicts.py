@@ -108,7 +108,10 @@ def test_the_frontier_finds_the_same_features_in_a_counterexample(conjecture, re
 
 def study_of(bits):
     variances = {n: Estimate.exact(2.0**-lost) for n, lost in bits.items()}
-    return fit_scaling(Point(n, variance, variance, True) for n, variance in variances.items())
+    return fit_scaling(
+        Point(n_qubits=n, loss_variance=variance, gradient_variance=variance, exact=True)
+        for n, variance in variances.items()
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,9 @@ SIZES = (8, 16, 32, 64)
 
 def point(n_qubits, low, high=None):
     variance = Estimate(low, low, high or low, "test")
-    return Point(n_qubits, variance, variance, exact=high is None)
+    return Point(
+        n_qubits=n_qubits, loss_variance=variance, gradient_variance=variance, exact=high is None
+    )
 
 
 def test_a_global_observable_on_a_product_state_loses_a_bit_a_qubit(circuits):

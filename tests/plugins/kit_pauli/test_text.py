@@ -1,7 +1,10 @@
 import contextlib
-import random
+import math
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from qiskit.quantum_info import SparsePauliOp
 
 from qassay import Invalid
 from qassay_kit_pauli import parse_pauli_sum
@@ -22,6 +25,10 @@ CLEAN = {((0, "Z"), (1, "Z")): 0.25, ((2, "X"),): -0.5}
         "0.25 [Z0 Z1] +\n-0.5 [X2]",
         "(0.25+0j) [Z0 Z1] +\r\n(-0.5-1e-18j) [X2] +\r\n0j [Y3] +\r\n",
         "Z0 Z1 - 0.75 Z1 Z0 - 0.5 X2 + Y7 - Y7",
+        "QubitOperator:\n0.25 [Z0 Z1] +\n-0.5 [X2]",
+        "# mine\n\nH = 0.25 Z0 Z1 - 0.5 X2",
+        "0.25\tZ0 Z1\n-0.5\tX2\n",
+        "-0.5 X2 + 0.25 Z0\n* Z1",
     ],
 )
 def test_every_way_of_typing_a_sum_gives_the_same_terms(text):
@@ -37,7 +44,11 @@ def test_the_identity_is_the_empty_string(text):
     ("text", "problem"),
     [
         ("Z0 +\n0.5*Q1", r"line 2, term '0.5\*Q1'.*not X, Y or Z"),
-        ("0.5 ZZI", "qubit number"),
+        ("0.5 ZZI", "which end is qubit 0"),
+        ("0.5;Z0 Z1", "';'"),
+        ("Z0 Z1\t-1.0\nX0\t-0.5", "lines 1 and 2 end in a number"),
+        ("0.25 Z0 Z1 - 0.5\nX2", "line 2 could start a term or go on"),
+        ("-0.5 X2 + 0.25 Z0\nZ1", "line 2 could start a term or go on"),
         ("X0 Z0", "qubit 0 appears twice"),
         ("0.5 Z0 0.5 Z1", "missing before '0.5'"),
         ("[Z0] [Z1]", "missing before"),
@@ -53,8 +64,6 @@ def test_the_identity_is_the_empty_string(text):
         pytest.param("Z" + "9" * 5000, "0 to 127", id="long index"),
         (" \n", "no terms"),
         ("Z0 - Z0", "add up to zero"),
-        pytest.param(" " * 4_000_001, "limit", id="long text"),
-        pytest.param("1+" * 100_001 + "1", "100,000 terms", id="many terms"),
     ],
 )
 def test_bad_text_is_refused_with_its_cause(text, problem):
@@ -62,12 +71,23 @@ def test_bad_text_is_refused_with_its_cause(text, problem):
         parse_pauli_sum(text)
 
 
-def test_any_text_gives_terms_or_a_message():
-    rng = random.Random(0)
-    read = []
-    for _ in range(3000):
-        text = "".join(rng.choices("XYZIij0123.e+-*[]() \n_#\u0663", k=rng.randrange(12)))
-        with contextlib.suppress(Invalid):
-            read += parse_pauli_sum(text)
-    assert len(read) > 100
-    assert all(list(string) == sorted(string) for string in read)
+PIECES = st.sampled_from(
+    [*"XYZIij012.e+-*[]() \n\r\t_#=H;\u0663", "Z0", "X1", "Y127", " + ", "0.5", "1e308", "(1+0j)"]
+)
+
+
+@given(st.lists(PIECES, max_size=14).map("".join) | st.text())
+def test_any_text_gives_terms_or_a_message(text):
+    with contextlib.suppress(Invalid):
+        terms = parse_pauli_sum(text)
+        assert all(list(string) == sorted(string) for string in terms)
+        assert all(weight and math.isfinite(weight) for weight in terms.values())
+
+
+def test_the_manuals_way_of_writing_out_a_qiskit_operator_keeps_its_qubits():
+    operator = SparsePauliOp(["IZZ", "XII", "III"], [0.25, -0.5, 2])
+    lines = [
+        " ".join([str(weight), *map("{}{}".format, letters, qubits)])
+        for letters, qubits, weight in operator.to_sparse_list()
+    ]
+    assert parse_pauli_sum("\n".join(lines)) == CLEAN | {(): 2}

@@ -79,8 +79,8 @@ def test_a_limit_of_strings_censors_only_what_passes_it(circuits):
     ansatz, observable = Ansatz(circuits.brick(12, 5, "cz")), {((6, "Z"),): 1.0}
     point = np.ones(ansatz.circuit.n_parameters)
     needed = Landscape(ansatz, observable).expectation(point).strings
-    enough = Landscape(ansatz, observable, Limits(max_strings=needed)).expectation(point)
-    short = Landscape(ansatz, observable, Limits(max_strings=needed - 1)).expectation(point)
+    enough = Landscape(ansatz, observable, limits=Limits(max_strings=needed)).expectation(point)
+    short = Landscape(ansatz, observable, limits=Limits(max_strings=needed - 1)).expectation(point)
     assert enough.values is not None
     assert (enough.strings, short.values, short.strings) == (needed, None, needed - 1)
 
@@ -90,7 +90,7 @@ def test_running_out_of_work_never_raises_the_count(circuits):
     point = np.ones(ansatz.circuit.n_parameters)
     needed = Landscape(ansatz, observable).expectation(point).strings
     results = [
-        Landscape(ansatz, observable, Limits(max_work=2**power)).expectation(point)
+        Landscape(ansatz, observable, limits=Limits(max_work=2**power)).expectation(point)
         for power in range(12, 24)
     ]
     assert results[0].values is None

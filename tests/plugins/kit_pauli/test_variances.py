@@ -64,7 +64,7 @@ def test_bounds_hold_the_truth_when_strings_are_dropped(circuits, seed):
     circuit = circuits.random(rng, 3, 9, 12, rotations=("rx", "ry", "rxx", "rzx"))
     observable = circuits.observable(rng, 3, 12)
     loss, gradients = circuits.quadrature(circuit, observable)
-    variances = Landscape(Ansatz(circuit), observable, Limits(max_strings=2)).variances
+    variances = Landscape(Ansatz(circuit), observable, limits=Limits(max_strings=2)).variances
     assert not variances.exact
     assert variances.loss.low - 1e-12 <= loss <= variances.loss.high + 1e-12
     assert np.all(variances.gradients_low - 1e-12 <= gradients)
@@ -76,7 +76,7 @@ def test_bounds_hold_the_truth_when_strings_are_dropped(circuits, seed):
 def test_bounds_close_in_as_the_limit_rises(circuits):
     ansatz = Ansatz(circuits.brick(16, 4, "cx"))
     bounds = [
-        Landscape(ansatz, {((8, "Z"),): 1.0}, Limits(max_strings=limit)).variances.loss
+        Landscape(ansatz, {((8, "Z"),): 1.0}, limits=Limits(max_strings=limit)).variances.loss
         for limit in (8, 128, 900)
     ]
     widths = [bound.high - bound.low for bound in bounds]
@@ -86,17 +86,20 @@ def test_bounds_close_in_as_the_limit_rises(circuits):
 
 def test_a_run_with_no_work_says_that_it_stopped(circuits):
     ansatz = Ansatz(circuits.brick(8, 4, "cx"))
-    variances = Landscape(ansatz, observable_at("preset:local_z", 8), Limits(max_work=1)).variances
+    variances = Landscape(
+        ansatz, observable_at("preset:local_z", 8), limits=Limits(max_work=1)
+    ).variances
     assert (variances.finished, variances.exact) == (False, False)
     assert (variances.loss.low, variances.loss.high) == (0, 8)
 
 
 @pytest.mark.parametrize("limit", [100, 1500])
 def test_a_short_tape_gives_the_same_gradients(circuits, monkeypatch, limit):
-    arguments = Ansatz(circuits.brick(16, 4, "cx")), {((8, "Z"),): 1.0}, Limits(max_strings=limit)
-    whole = Landscape(*arguments).variances
+    arguments = Ansatz(circuits.brick(16, 4, "cx")), {((8, "Z"),): 1.0}
+    limits = Limits(max_strings=limit)
+    whole = Landscape(*arguments, limits=limits).variances
     monkeypatch.setattr(_runs, "TAPE_ROWS", 1)
-    in_stretches = Landscape(*arguments).variances
+    in_stretches = Landscape(*arguments, limits=limits).variances
     assert in_stretches.gradients_low == pytest.approx(whole.gradients_low, rel=1e-12)
     assert in_stretches.gradients_high == pytest.approx(whole.gradients_high, rel=1e-12)
 

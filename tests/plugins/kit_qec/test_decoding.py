@@ -6,6 +6,7 @@ import pytest
 import stim
 
 import qassay_kit_qec as qec
+from qassay_kit_qec.rates import per_round
 
 
 def generated(task, distance, p):
@@ -42,7 +43,7 @@ def test_logical_errors_per_round_match_figures_sampled_elsewhere(task, distance
     found = tally(generated(task, distance, 1e-3), max_shots=shots)
     # Three standard errors of our own count, and 10% for the figure's.
     tolerance = 3 / math.sqrt(figure * distance * shots) + 0.1
-    rate = qec.per_round(found.errors / found.shots, distance)
+    rate = per_round(found.errors / found.shots, distance)
     assert rate == pytest.approx(figure, rel=tolerance)
 
 
@@ -105,7 +106,7 @@ def test_the_fewest_shots_are_taken_however_many_fail():
 
 
 def test_the_most_shots_are_never_passed():
-    assert tally(coin(1e-12), max_shots=33_333, max_errors=5) == qec.Tally(33_333, 0)
+    assert tally(coin(1e-12), max_shots=33_333, max_errors=5) == qec.Tally(shots=33_333, errors=0)
 
 
 def test_the_generator_alone_fixes_the_sample():
@@ -115,8 +116,8 @@ def test_the_generator_alone_fixes_the_sample():
 
 def test_the_rate_per_round_compounds_to_the_rate_per_shot():
     odd_flips_in_three = 3 * 0.1 * 0.9**2 + 0.1**3
-    assert qec.per_round(odd_flips_in_three, 3) == pytest.approx(0.1)
-    assert (qec.per_round(0, 5), qec.per_round(0.7, 5)) == (0, 0.5)
+    assert per_round(odd_flips_in_three, 3) == pytest.approx(0.1)
+    assert (per_round(0, 5), per_round(0.7, 5)) == (0, 0.5)
 
 
 def test_edges_are_merged_as_independent_events_and_none_is_dropped():

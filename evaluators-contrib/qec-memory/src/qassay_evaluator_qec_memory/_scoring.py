@@ -11,7 +11,8 @@ import numpy as np
 from qassay import Check, Estimate, Score, Stage, wilson
 from qassay_evaluator_qec_memory._config import MAX_EXACT_DISTANCE, Config, Shots
 from qassay_evaluator_qec_memory._guardrails import Memory
-from qassay_kit_qec import Tally, per_round, sample_and_decode
+from qassay_kit_qec import Tally, sample_and_decode
+from qassay_kit_qec.rates import per_round
 
 BOUNDED_PENALTY = 1.0
 SCREEN_Z = 3.0

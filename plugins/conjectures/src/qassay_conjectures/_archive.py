@@ -14,7 +14,7 @@ from qassay_kit_circuits.export import export
 FRONTIER = "trainability_frontier"
 
 
-def frontier_run(folder: Path) -> Run:
+def frontier_run(folder: str | Path) -> Run:
     run = RunFolder(folder).run
     if run.evaluator.kind != FRONTIER:
         raise InputError(

@@ -16,7 +16,7 @@ MAX_CHARACTERS = 300
 FIGURES = 4
 
 
-def archive_digest(folder: Path) -> str:
+def archive_digest(folder: str | Path) -> str:
     run = frontier_run(folder)
     fitness = {cell.id: cell.fitness for island in run.archive for cell in island}
     if not fitness:

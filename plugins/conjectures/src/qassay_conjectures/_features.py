@@ -67,7 +67,7 @@ class Features:
     def light_cone_qubits(self) -> int:
         terms = self._terms(self._sizes.structure_qubits)
         forms = {self._ansatz, self._ansatz.undressed()}
-        return min(Landscape(form, terms, _CONE_LIMITS).light_cone_qubits for form in forms)
+        return min(Landscape(form, terms, limits=_CONE_LIMITS).light_cone_qubits for form in forms)
 
     @property
     def log2_dla_dimension(self) -> float:

@@ -49,7 +49,7 @@ def _point(member: Member, n_qubits: int, conjecture: Conjecture, effort: Effort
     work = effort.work_s * WORK_PER_SECOND * n_qubits / sum(conjecture.sizes)
     limits = Limits(max_strings=effort.max_frontier, max_work=max(int(work), 1))
     observable = observable_at(member.family.observable, n_qubits)
-    return Point.of(Landscape(Ansatz(member.circuit(n_qubits)), observable, limits))
+    return Point.of(Landscape(Ansatz(member.circuit(n_qubits)), observable, limits=limits))
 
 
 def judge(

@@ -22,7 +22,7 @@ MARKDOWN_FILE = "conjectures.md"
 COUNTEREXAMPLES = "counterexamples"
 
 
-def read_ledger(folder: Path) -> Ledger:
+def read_ledger(folder: str | Path) -> Ledger:
     """Empty for a run that has no conjectures yet. Safe while another process writes."""
     folder = Path(folder)
     if not ((folder / JSON_FILE).exists() or (folder / "run.json").exists()):
@@ -33,7 +33,7 @@ def read_ledger(folder: Path) -> Ledger:
     return _stored(folder)
 
 
-def read_counterexample(folder: Path, name: str) -> str:
+def read_counterexample(folder: str | Path, name: str) -> str:
     """The program that a result's `counterexamples` names. No other file can be read this way."""
     return qassay.read_text(Path(folder) / COUNTEREXAMPLES / f"{Path(name).stem}.py")
 
@@ -65,7 +65,7 @@ class Draft:
 
 
 @contextmanager
-def changing(folder: Path) -> Iterator[Draft]:
+def changing(folder: str | Path) -> Iterator[Draft]:
     """Nothing is written if the block raises."""
     folder = Path(folder)
     if not folder.is_dir():

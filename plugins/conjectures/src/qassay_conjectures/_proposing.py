@@ -27,7 +27,7 @@ QUOTED_CHARACTERS = 400
 
 
 def propose(
-    folder: Path,
+    folder: str | Path,
     *,
     model: str = "opus",
     provider: Literal["anthropic", "openai"] = "anthropic",
@@ -79,7 +79,7 @@ def _again(prompt: "Prompt", reply: "Reply", first: Round) -> "Prompt":
     )
 
 
-def _enter(folder: Path, reply: "Reply") -> Round:
+def _enter(folder: str | Path, reply: "Reply") -> Round:
     with changing(folder) as draft:
         proposed: list[str] = []
         dropped: list[Dropped] = []

@@ -1,7 +1,7 @@
 """Conjectures that people write: one, a list, a list under `conjectures`, or YAML documents."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +23,25 @@ class _Several:
     conjectures: tuple[Conjecture, ...] = setting("The claims.", items=(1, MAX_CONJECTURES))
 
 
-def read_conjectures(file: Path) -> tuple[Conjecture, ...]:
+def read_conjectures(file: str | Path) -> tuple[Conjecture, ...]:
     """From YAML or JSON. An error gives the file, the line and what is allowed."""
-    return parse_conjectures(qassay.read_text(Path(file)), str(file))
+    return parse_conjectures(qassay.read_text(Path(file)), source=str(file))
 
 
-def parse_conjectures(text: str, source: str = "The text") -> tuple[Conjecture, ...]:
+def parse_conjectures(text: str, *, source: str = "The text") -> tuple[Conjecture, ...]:
     found: list[Conjecture] = []
-    for document in _documents(_BARE_OP.sub(r"\1'\2'", text.replace("\r\n", "\n")), source):
-        found += _conjectures(document, source)
+    parts = _DOCUMENT_START.split(_BARE_OP.sub(r"\1'\2'", text.replace("\r\n", "\n")))
+    if len(parts) > 2 * MAX_CONJECTURES:
+        raise _too_many(source)
+    lines_before = 0
+    for part in parts:
+        try:
+            found += _conjectures(part, source)
+        except InputError:
+            # Read again with the file's own line numbers. Padding every part would be quadratic.
+            _conjectures("\n" * lines_before + part, source)
+            raise
+        lines_before += part.count("\n")
         if len(found) > MAX_CONJECTURES:
             raise _too_many(source)
     if not found:
@@ -51,20 +61,12 @@ def changed(conjecture: Conjecture, settings: Sequence[str]) -> Conjecture:
         return qassay.parse(Conjecture, document.data)
 
 
-def _documents(text: str, source: str) -> Iterator[Document]:
-    parts = _DOCUMENT_START.split(text)
-    if len(parts) > 2 * MAX_CONJECTURES:
-        raise _too_many(source)
-    lines_before = 0
-    for part in parts:
-        document = Document.from_text("\n" * lines_before + part, source)
-        # A missing key is blamed on the whole document, which must then say where it starts.
-        start = next((origin for path, origin in document.origins.items() if path), source)
-        yield attrs.evolve(document, origins={**document.origins, (): start})
-        lines_before += part.count("\n")
-
-
-def _conjectures(document: Document, source: str) -> Sequence[Conjecture]:
+def _conjectures(text: str, source: str) -> Sequence[Conjecture]:
+    document = Document.from_text(text, source)
+    # A missing key is blamed on the whole document, which must then say where it starts.
+    lines = (origin for path, origin in document.origins.items() if path)
+    start = min(lines, key=lambda origin: (len(origin), origin), default=source)
+    document = attrs.evolve(document, origins={**document.origins, (): start})
     data: Any = document.data
     keys = {str(key).lower() for key in data} if isinstance(data, Mapping) else set()
     if "format_version" in keys:

@@ -141,10 +141,10 @@ class Ledger:
     entries: tuple[Entry, ...] = ()
     rounds: tuple[Round, ...] = ()
 
-    def entry(self, name: str) -> Entry:
+    def entry(self, id: str) -> Entry:
         """By an id such as K2, in either letter case, or by its number alone."""
-        wanted = "K" + name.strip().upper().removeprefix("K")
+        wanted = "K" + id.strip().upper().removeprefix("K")
         if found := next((entry for entry in self.entries if entry.id == wanted), None):
             return found
         known = f"The ids run from K1 to K{len(self.entries)}." if self.entries else "It is empty."
-        raise InputError(f"The ledger has no conjecture {name[:40]!r}.", known)
+        raise InputError(f"The ledger has no conjecture {id[:40]!r}.", known)

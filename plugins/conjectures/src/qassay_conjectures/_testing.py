@@ -26,7 +26,7 @@ SAVE_EVERY_S = 10.0
 _COMPUTING_PACKAGES = ("qassay_conjectures", "qassay_kit_circuits", "qassay_kit_pauli")
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Progress:
     """An event, as is each `Result`."""
 
@@ -37,7 +37,7 @@ class Progress:
 
 
 def run_tests(
-    folder: Path,
+    folder: str | Path,
     ids: Sequence[str] = (),
     *,
     seed: int = 0,
@@ -61,7 +61,7 @@ def run_tests(
 
 def _chosen(folder: Path, ids: Sequence[str]) -> list[Entry]:
     ledger = read_ledger(folder)
-    named = [ledger.entry(name) for name in ids]
+    named = [ledger.entry(name) for name in ([ids] if isinstance(ids, str) else ids)]
     if unready := next((entry for entry in named if entry.status != "accepted"), None):
         raise InputError(
             f"{unready.id} is {unready.status}, and only an accepted conjecture is tested.",
@@ -99,7 +99,9 @@ class _Tester:
         conjecture = entry.conjecture
 
         def report(drawn: int, tested: int = 0) -> None:
-            self.events.emit(Progress(entry.id, drawn, tested, conjecture.circuits))
+            self.events.emit(
+                Progress(id=entry.id, drawn=drawn, tested=tested, wanted=conjecture.circuits)
+            )
 
         def save() -> Result:
             return self._enter(self._result(entry, found, draws, len(found) < len(members)))

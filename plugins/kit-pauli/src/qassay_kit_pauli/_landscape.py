@@ -36,7 +36,7 @@ class Limits:
             raise ValueError(f"{self}: strings run from 2 to {MAX_STRINGS}, and work is positive")
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Expectation:
     values: tuple[float, ...] | None
     """⟨O⟩ at each point. None if a limit was reached first."""
@@ -55,7 +55,11 @@ class Landscape:
     """Works term by term, and only when asked. No result depends on the clock."""
 
     def __init__(
-        self, ansatz: Ansatz, observable: Mapping[PauliString, float], limits: Limits | None = None
+        self,
+        ansatz: Ansatz,
+        observable: Mapping[PauliString, float],
+        *,
+        limits: Limits | None = None,
     ) -> None:
         self.ansatz = ansatz
         self._limits = limits or Limits()
@@ -96,12 +100,12 @@ class Landscape:
                 values = race.first(run, self._limits.max_strings)
                 # A count is believed only once every other order has failed to beat it.
                 if values is not None and not race.improve(run, good_enough=strings):
-                    return Expectation(None, strings)
+                    return Expectation(values=None, strings=strings)
                 strings = max(strings, race.strings)
             if values is None:
-                return Expectation(None, strings)
+                return Expectation(values=None, strings=strings)
             total += term.coefficient * values
-        return Expectation(tuple(total.tolist()), strings)
+        return Expectation(values=tuple(total.tolist()), strings=strings)
 
     def _runner(self, work: int, points: int | None = None) -> "Runner":
         from qassay_kit_pauli._runs import Runner

@@ -18,7 +18,7 @@ _FORM = 1 << 2 * MAX_QUBITS
 """A bit above an axis for the quadratic form, which is 1 on generators and their commutators."""
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class LieAlgebra:
     dimension: int
     parts: tuple[int, ...]
@@ -30,8 +30,8 @@ def lie_algebra(generators: Iterable[PauliString]) -> LieAlgebra:
     neighbours = clashes(axes, axes)
     parts = [list(ones(mask)) for mask in _connected(neighbours)]
     return LieAlgebra(
-        sum(_dimension(part, axes, neighbours) for part in parts),
-        tuple(sorted(map(len, parts), reverse=True)),
+        dimension=sum(_dimension(part, axes, neighbours) for part in parts),
+        parts=tuple(sorted(map(len, parts), reverse=True)),
     )
 
 

@@ -24,7 +24,7 @@ _ROUNDING = 1e-18
 """A sum of squared residuals, in bits, that is only rounding."""
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Point:
     n_qubits: int
     loss_variance: Estimate
@@ -38,7 +38,12 @@ class Point:
         variances = landscape.variances
         n_qubits = landscape.ansatz.circuit.n_qubits
         gradient = variances.mean_distinct_gradient if distinct else variances.mean_gradient
-        return cls(n_qubits, variances.loss, gradient, variances.exact)
+        return cls(
+            n_qubits=n_qubits,
+            loss_variance=variances.loss,
+            gradient_variance=gradient,
+            exact=variances.exact,
+        )
 
     @property
     def informative(self) -> bool:
@@ -46,7 +51,7 @@ class Point:
         return 0 < self.gradient_variance.high <= INFORMATIVE_RATIO * self.gradient_variance.low
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Study:
     points: tuple[Point, ...]
     """From the smallest size."""
@@ -60,13 +65,14 @@ class Study:
 
 
 def scaling_study(
-    circuits: Iterable[Circuit], observable: str, limits: Limits | None = None
+    circuits: Iterable[Circuit], observable: str, *, limits: Limits | None = None
 ) -> Study:
     """Of one circuit for each size. The observable is as for `observable_at`."""
-    return fit_scaling(
-        Point.of(Landscape(Ansatz(circuit), observable_at(observable, circuit.n_qubits), limits))
+    landscapes = (
+        Landscape(Ansatz(circuit), observable_at(observable, circuit.n_qubits), limits=limits)
         for circuit in circuits
     )
+    return fit_scaling(map(Point.of, landscapes))
 
 
 def fit_scaling(points: Iterable[Point]) -> Study:
@@ -87,7 +93,7 @@ def fit_scaling(points: Iterable[Point]) -> Study:
         verdict = "polynomial"
     elif lead > DECISIVE_AIC and beta.low > 0:
         verdict = "exponential"
-    return Study(ordered, "fit", beta, alpha, verdict)
+    return Study(points=ordered, method="fit", beta=beta, alpha=alpha, verdict=verdict)
 
 
 def _fit(abscissae: Sequence[float], points: Sequence[Point]) -> tuple[Estimate, float]:
@@ -111,17 +117,17 @@ def _fit(abscissae: Sequence[float], points: Sequence[Point]) -> tuple[Estimate,
 
 def _secant(points: tuple[Point, ...]) -> Study:
     if len(points) < 2:
-        return Study(points, "undefined")
+        return Study(points=points, method="undefined")
     first, last = points[0], points[-1]
     start, end = first.gradient_variance.high, last.gradient_variance.low
     if not (start and end):
-        return Study(points, "undefined")
+        return Study(points=points, method="undefined")
     bits = math.log2(start) - math.log2(end)
     beta = bits / (last.n_qubits - first.n_qubits)
     alpha = bits / math.log2(last.n_qubits / first.n_qubits)
     return Study(
-        points,
-        "secant",
-        Estimate(beta, beta, beta, "secant"),
-        Estimate(alpha, alpha, alpha, "secant"),
+        points=points,
+        method="secant",
+        beta=Estimate(beta, beta, beta, "secant"),
+        alpha=Estimate(alpha, alpha, alpha, "secant"),
     )

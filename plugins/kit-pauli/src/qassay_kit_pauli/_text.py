@@ -15,6 +15,7 @@ PauliSum = dict[PauliString, float]
 MAX_QUBITS = 128
 MAX_CHARACTERS = 4_000_000
 MAX_TERMS = 100_000
+MAX_TERM_TOKENS = 1000
 # OpenFermion leaves rounding dust in the imaginary parts of a Hermitian operator.
 _IMAGINARY_DUST = 1e-12
 _EXAMPLE = "write terms like 0.25*Z0*Z1 - 0.5*X2, or 0.25 [Z0 Z1]"
@@ -29,6 +30,9 @@ _TOKEN = re.compile(
       | (?P<other>\w+|\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
+# OpenFermion's `save_operator` writes the first.
+_HEADING = re.compile(r"\s*(?:QubitOperator:|[HO]\s*=)", re.IGNORECASE)
+_COEFFICIENT_LAST = re.compile(r"[\[xyzi][]xyzi\d\s*_]*\s-[\d.]+(?:e[-+]?\d+)?", re.IGNORECASE)
 
 
 @attrs.frozen
@@ -49,6 +53,8 @@ def parse_pauli_sum(text: str) -> PauliSum:
     if len(text) > MAX_CHARACTERS:
         raise Invalid(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
     lines = [line.partition("#")[0] for line in text.translate(_TYPOGRAPHY).splitlines()]
+    _drop_heading(lines)
+    _refuse_coefficients_last(lines)
     total: PauliSum = {}
     for count, tokens in enumerate(_terms(lines), start=1):
         if count > MAX_TERMS:
@@ -67,6 +73,22 @@ def parse_pauli_sum(text: str) -> PauliSum:
     return {string: coefficient for string, coefficient in total.items() if coefficient}
 
 
+def _drop_heading(lines: list[str]) -> None:
+    first = next((index for index, line in enumerate(lines) if line.strip()), None)
+    if first is not None and (heading := _HEADING.match(lines[first])):
+        lines[first] = lines[first][heading.end() :]
+
+
+def _refuse_coefficients_last(lines: list[str]) -> None:
+    """Rows such as `Z0 Z1 -1.5` would otherwise be read as Z0·Z1, and a constant."""
+    rows = [n for n, line in enumerate(lines, start=1) if _COEFFICIENT_LAST.fullmatch(line.strip())]
+    if len(rows) > 1:
+        raise Invalid(
+            f"lines {rows[0]} and {rows[1]} end in a number that could be a coefficient or a "
+            "constant; put a coefficient first, or a space after a constant's sign"
+        )
+
+
 def _tokens(line: str, number: int) -> Iterator[_Token]:
     for match in _TOKEN.finditer(line):
         yield _Token(str(match.lastgroup), match.group(), number, match.start())
@@ -75,14 +97,21 @@ def _tokens(line: str, number: int) -> Iterator[_Token]:
 def _terms(lines: list[str]) -> Iterator[list[_Token]]:
     """The tokens of each term, with the signs that lead it."""
     term: list[_Token] = []
-    after_group = False
+    after_group = shares_line = False
     for number, line in enumerate(lines, start=1):
         for token in _tokens(line, number):
             if term and _ends_between(term[-1], token):
+                if shares_line and token.kind in ("factor", "group"):
+                    raise Invalid(
+                        f"line {number} could start a term or go on with the last one; "
+                        "begin it with + or with *"
+                    )
                 yield term
-                after_group = term[-1].kind == "group"
+                after_group, shares_line = term[-1].kind == "group", term[-1].line == number
                 term = []
             term.append(token)
+            if len(term) > MAX_TERM_TOKENS:
+                raise Invalid(f"line {number}: a term has more than {MAX_TERM_TOKENS:,} parts")
     # Lines copied from OpenFermion's output each end in a plus, the last one included.
     if term and not (after_group and [token.text for token in term] == ["+"]):
         yield term
@@ -127,6 +156,11 @@ def _real(text: str) -> float:
 
 
 def _add_factor(letters: dict[int, str], token: _Token) -> None:
+    if len(token.text) > 1 and set(token.text.upper()) <= set("IXYZ"):
+        raise Invalid(
+            f"{token.text[:40]!r} has no qubit numbers, and libraries differ in which end is "
+            f"qubit 0; {_EXAMPLE}"
+        )
     if token.kind != "factor":
         raise Invalid(f"{token.text[:40]!r} is not X, Y or Z with a qubit number; {_EXAMPLE}")
     if token.text == "i":

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from qassay_kit_pauli._runs import Spread
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, kw_only=True)
 class Variances:
     """Over uniform independent angles. An inexact estimate's value is its lower bound."""
 
@@ -79,9 +79,9 @@ def summed(
             finished = False
     method = "rigorous bounds" if dropped else "exact"
     return Variances(
-        Estimate(variance, variance, variance + dropped, method),
-        low,
-        low + slack,
-        repeats,
-        finished,
+        loss=Estimate(variance, variance, variance + dropped, method),
+        gradients_low=low,
+        gradients_high=low + slack,
+        repeats=repeats,
+        finished=finished,
     )

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
         unmodelled_in,
     )
     from qassay_kit_qec._submitted import SubmittedDecoder, read_decoder
-    from qassay_kit_qec.rates import per_round
 
 __all__ = [
     "Channel",
@@ -51,7 +50,6 @@ __all__ = [
     "exact_distance",
     "instructions",
     "noise_in",
-    "per_round",
     "read_artifact",
     "read_circuit",
     "read_decoder",
@@ -69,7 +67,6 @@ _MODULES = (
     "_distance",
     "_decoding",
     "_submitted",
-    "rates",
 )
 
 # Hidden from the type checker, which would otherwise accept any name.

@@ -115,7 +115,7 @@ class Decoder:
         return np.asarray(flips, np.uint8)
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Tally:
     shots: int
     errors: int
@@ -154,4 +154,4 @@ def sample_and_decode(
             size = min(size, max(last_needed, min_shots - shots))
         shots += size
         errors += int(np.count_nonzero(wrong < size))
-    return Tally(shots, errors)
+    return Tally(shots=shots, errors=errors)

@@ -40,7 +40,7 @@ class Operation:
         return self.name.lstrip("MR") or "Z"
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Layer:
     operations: tuple[Operation, ...]
     idle: tuple[int, ...]
@@ -48,7 +48,7 @@ class Layer:
     """The layer in Stim's language, with its detectors and other annotations."""
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Schedule:
     layers: tuple[Layer, ...]
     qubits: tuple[int, ...]
@@ -97,13 +97,14 @@ def schedule(circuit: stim.Circuit) -> Schedule:
 
     layers = tuple(
         Layer(
-            tuple(draft.operations),
-            tuple(qubit for qubit in qubits if qubit not in draft.busy),
-            "\n".join(draft.lines),
+            operations=tuple(draft.operations),
+            idle=tuple(qubit for qubit in qubits if qubit not in draft.busy),
+            text="\n".join(draft.lines),
         )
         for draft in drafts
     )
-    return Schedule(layers, qubits, *_parities(flat))
+    detectors, observables = _parities(flat)
+    return Schedule(layers=layers, qubits=qubits, detectors=detectors, observables=observables)
 
 
 def _qubits(flat: stim.Circuit) -> tuple[tuple[int, ...], list[int]]:

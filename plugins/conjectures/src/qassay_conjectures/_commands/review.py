@@ -132,7 +132,7 @@ def _from_editor(entry: Entry) -> Conjecture:
     text: str | None = qassay.to_yaml(entry.conjecture)
     while (text := click.edit(text, extension=".yaml")) is not None:
         try:
-            first, *others = parse_conjectures(text, "The edit")
+            first, *others = parse_conjectures(text, source="The edit")
             if others:
                 raise InputError("The edit holds more than one conjecture.")
         except InputError as error:

@@ -23,9 +23,9 @@ class _Display(ProgressBar):
     @hookimpl
     def qassay_event(self, event: object) -> None:
         match event:
-            case Progress(name, drawn, 0, wanted):
+            case Progress(id=name, drawn=drawn, tested=0, wanted=wanted):
                 self.advance(0, f"{name}: {drawn} of {wanted} circuits drawn")
-            case Progress(name, drawn, tested, _):
+            case Progress(id=name, drawn=drawn, tested=tested):
                 self.advance(tested / drawn, f"{name}: {tested} of {drawn} circuits tested")
             case Result():
                 self.line(f"{event.id}: {event.summary}")

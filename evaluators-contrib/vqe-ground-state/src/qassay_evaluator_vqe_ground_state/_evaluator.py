@@ -31,8 +31,6 @@ if TYPE_CHECKING:
     from qassay_evaluator_vqe_ground_state._training import Trainer
     from qassay_kit_circuits.fitting import Fit
 
-__all__ = ["Config", "VqeGroundState"]
-
 SCREEN_STEPS = 60
 SCREEN_POWER = 10
 """A screen allows full training this many times its own digits. The README has the measurement."""

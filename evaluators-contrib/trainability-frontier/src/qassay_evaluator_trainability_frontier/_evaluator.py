@@ -24,8 +24,6 @@ from qassay_evaluator_trainability_frontier._guardrails import (
 )
 from qassay_kit_pauli import Ansatz, Landscape, Point, fit_scaling
 
-__all__ = ["Config", "TrainabilityFrontier"]
-
 CAVEAT = (
     "The cost is log10 of how many Pauli strings this propagator held to get ⟨O⟩ exactly, and is "
     "censored at the budget. It shows that one method is expensive, and proves nothing about "
@@ -92,7 +90,7 @@ class TrainabilityFrontier(qassay.ProgramEvaluator):
 
         def landscape(ansatz: Ansatz, stage: Stage = stage) -> Landscape:
             observable = self._observables[ansatz.circuit.n_qubits]
-            return Landscape(ansatz, observable, config.limits(stage))
+            return Landscape(ansatz, observable, limits=config.limits(stage))
 
         smallest, *larger = config.scored_sizes(stage)
         landscapes = [landscape(ansatzes[smallest])]

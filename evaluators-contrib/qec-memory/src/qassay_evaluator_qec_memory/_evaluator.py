@@ -11,8 +11,6 @@ from qassay import Attack, Auditor, Call, Checklist, Rubric, Score, Stage
 from qassay_evaluator_qec_memory._config import Config
 from qassay_evaluator_qec_memory._rubric import rubric
 
-__all__ = ["Config", "QecMemory"]
-
 
 class QecMemory(qassay.ProgramEvaluator):
     """Scores memory circuits by their logical error under noise that it inserts."""
