@@ -11,7 +11,7 @@ import anthropic
 from qassay import Usage
 from qassay_kit_llm._calls import Attempt
 from qassay_kit_llm._endpoint import Endpoint
-from qassay_kit_llm._faults import Fault
+from qassay_kit_llm._faults import Fault, count_of, reading
 from qassay_kit_llm._forms import Message, Prompt, Reply, Stop, ToolCall
 from qassay_kit_llm._prices import Tokens
 from qassay_kit_llm._text_calls import arguments_of, calls_in
@@ -48,16 +48,28 @@ class AnthropicApi:
         )
 
     def ask(self, prompt: Prompt, bill: Callable[[Tokens], Usage], attempt: Attempt) -> Reply:
-        with faults(), self.sdk.messages.stream(**parameters(prompt)) as stream:
+        request = self.sdk.messages.stream(**parameters(prompt))
+        with reading(), faults(), request as stream:
             begun = False
             for event in stream:
-                attempt.heard()
+                attempt.heard(_characters(event))
+                if attempt.overrun:
+                    worst = bill(Tokens(input=prompt.most_input_tokens, output=prompt.max_tokens))
+                    return Reply(
+                        model=prompt.model, prompt_hash=prompt.hash, stop="cut_off", usage=worst
+                    )
                 begun = True
                 attempt.writing |= event.type == "content_block_start"
             # The SDK takes a stream that simply ends for a whole one.
             if begun and stream.current_message_snapshot.stop_reason:
                 return reply_of(stream.current_message_snapshot, prompt, bill)
         raise Fault(None, "the stream ended before the reply did")
+
+
+def _characters(event: Any) -> int:
+    if event.type != "content_block_delta":
+        return 0
+    return sum(len(getattr(event.delta, part, "")) for part in ("text", "thinking", "partial_json"))
 
 
 @contextmanager
@@ -103,7 +115,7 @@ def reply_of(
     native = ""
     if stop == "finished":
         calls = tuple(
-            ToolCall(block.id, block.name, arguments_of(block.input))
+            ToolCall(str(block.id), str(block.name), arguments_of(block.input))
             for block in blocks
             if block.type == "tool_use"
         )
@@ -112,16 +124,16 @@ def reply_of(
         elif prompt.answer != "free":
             calls = calls_in(text, prompt)
     tokens = Tokens(
-        input=message.usage.input_tokens,
-        output=message.usage.output_tokens,
-        cache_read=message.usage.cache_read_input_tokens or 0,
-        cache_write=message.usage.cache_creation_input_tokens or 0,
+        input=count_of(message.usage.input_tokens),
+        output=count_of(message.usage.output_tokens),
+        cache_read=count_of(message.usage.cache_read_input_tokens),
+        cache_write=count_of(message.usage.cache_creation_input_tokens),
     )
     return Reply(
         model=prompt.model,
         prompt_hash=prompt.hash,
         stop=stop,
-        detail=getattr(message.stop_details, "explanation", None) or "",
+        detail=str(getattr(message.stop_details, "explanation", None) or ""),
         text=text,
         calls=calls,
         usage=bill(tokens),

@@ -13,7 +13,7 @@ from qassay import Memo, QassayError
 from qassay_kit_llm._anthropic import STATUSES, AnthropicApi, faults, parameters, reply_of
 from qassay_kit_llm._calls import Attempt
 from qassay_kit_llm._client import Client
-from qassay_kit_llm._faults import Fault
+from qassay_kit_llm._faults import Fault, reading
 from qassay_kit_llm._forms import Prompt, Reply
 
 T = TypeVar("T")
@@ -133,7 +133,12 @@ class Batch:
 
     def _reply(self, result: MessageBatchResult | None, prompt: Prompt) -> Reply:
         if result and result.type == "succeeded":
-            return reply_of(result.message, prompt, self._client._bill(prompt.model, batch=True))
+            bill = self._client._bill(prompt.model, batch=True)
+            try:
+                with reading():
+                    return reply_of(result.message, prompt, bill)
+            except Fault as fault:
+                raise self._error(fault) from None
         if result and result.type == "errored":
             error = result.error.error
             return self._client._after(Fault(STATUSES.get(error.type, 500), error.message), prompt)

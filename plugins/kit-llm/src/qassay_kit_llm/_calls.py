@@ -22,6 +22,8 @@ UNREACHED_S = 5.0
 """An address that has never answered is more likely wrong than down."""
 MOST_BROKEN_REPLIES = 4
 """A reply that breaks off may be billed, so it is not asked for again and again."""
+MAX_REPLY_CHARACTERS = 4_000_000
+"""Far above 128,000 tokens. It stops a server that ignores `max_tokens`."""
 
 
 class _Abandoned(BaseException):
@@ -37,12 +39,18 @@ class Attempt:
     _reached: threading.Event
     writing: bool = False
     """The model has begun its reply."""
+    _characters: int = 0
 
-    def heard(self) -> None:
+    def heard(self, characters: int) -> None:
         """To be called for each piece of a stream."""
         self._reached.set()
         if self._abandoned.is_set():
             raise _Abandoned
+        self._characters += characters
+
+    @property
+    def overrun(self) -> bool:
+        return self._characters > MAX_REPLY_CHARACTERS
 
 
 @attrs.frozen

@@ -4,7 +4,8 @@ import email.utils
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from qassay import InputError, MissingError, QassayError
 from qassay_kit_llm._endpoint import Endpoint
@@ -15,6 +16,7 @@ _SPENT = ("enforced_spend_limit_reached", "insufficient_quota")
 _TOO_LONG = re.compile(r"prompt is too long|context[ _](length|size|window)", re.IGNORECASE)
 _FILTERED = re.compile(r"content.(filter|policy)|invalid_prompt", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"credit balance|usage limits?|spend limit", re.IGNORECASE)
+_MALFORMED = "malformed reply"
 
 
 class Fault(Exception):
@@ -45,7 +47,7 @@ class Fault(Exception):
     @property
     def passing(self) -> bool:
         """Whether the same call may work later."""
-        if self.code in _SPENT or self.too_long or self.status == 501:
+        if self.code in (*_SPENT, _MALFORMED) or self.too_long or self.status == 501:
             return False
         return self.status is None or self.status in (408, 409, 429) or self.status >= 500
 
@@ -55,6 +57,12 @@ class Fault(Exception):
     def error(self, endpoint: Endpoint, model: str) -> QassayError:
         """For a fault that will not pass."""
         said, url, variable = self.words(endpoint), endpoint.url, endpoint.variable
+        if self.code == _MALFORMED:
+            return MissingError(
+                f"{url} sent a reply that is not in the form of {endpoint.provider}'s API "
+                f"({endpoint.scrubbed(self.message)}).",
+                "Check the provider and the base_url.",
+            )
         if self.status == 401:
             cause = f"refused the key in {variable}" if endpoint.key else "wants a key"
             return MissingError(f"{url} {cause} ({said}).", f"Set {variable} to a valid key.")
@@ -80,13 +88,28 @@ class Fault(Exception):
         )
 
 
+@contextmanager
+def reading() -> Iterator[None]:
+    """Neither SDK checks what a server sends, so a reply of the wrong shape fails in use."""
+    try:
+        yield
+    except (TypeError, AttributeError, LookupError, RuntimeError, AssertionError) as error:
+        raise Fault(None, f"{type(error).__name__}: {error}", _MALFORMED) from None
+
+
+def count_of(tokens: object) -> int:
+    """A number of tokens as a server reported it. A negative one would be a refund."""
+    if tokens is not None and not (isinstance(tokens, int) and 0 <= tokens < 2**53):
+        raise TypeError(f"{tokens!r:.40} is no count of tokens")
+    return tokens or 0
+
+
 def _retry_after_s(headers: Mapping[str, str]) -> float | None:
     """The header holds seconds or a date."""
     text = headers.get("retry-after", "")
     try:
-        seconds = float(text)
-    except ValueError:
-        if (date := email.utils.parsedate_tz(text)) is None:
-            return None
-        seconds = email.utils.mktime_tz(date) - time.time()
+        date = email.utils.parsedate_tz(text)
+        seconds = email.utils.mktime_tz(date) - time.time() if date else float(text)
+    except (ValueError, OverflowError):
+        return None
     return max(seconds, 0.0) if math.isfinite(seconds) else None

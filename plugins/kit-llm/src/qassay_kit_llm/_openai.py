@@ -15,7 +15,7 @@ from openai.types.chat import ChatCompletionChunk
 from qassay import Usage
 from qassay_kit_llm._calls import Attempt
 from qassay_kit_llm._endpoint import Endpoint
-from qassay_kit_llm._faults import Fault
+from qassay_kit_llm._faults import Fault, count_of, reading
 from qassay_kit_llm._forms import Message, Prompt, Reply, Stop, ToolCall
 from qassay_kit_llm._prices import Tokens
 from qassay_kit_llm._text_calls import arguments_of, calls_in, without_thinking
@@ -49,7 +49,8 @@ class OpenAiApi:
         while True:
             body = _parameters(prompt, refused)
             try:
-                return self._stream(body, attempt).reply(prompt, bill)
+                with reading():
+                    return self._stream(body, attempt).reply(prompt, bill)
             except Fault as fault:
                 if attempt.writing or (name := _blamed(fault, body, prompt)) is None:
                     raise
@@ -61,9 +62,10 @@ class OpenAiApi:
         pieces = _Pieces()
         with _faults(), self.sdk.chat.completions.create(**body, stream=True) as stream:
             for chunk in stream:
-                attempt.heard()
                 attempt.writing = True
-                pieces.add(chunk)
+                attempt.heard(pieces.add(chunk))
+                if attempt.overrun:
+                    return _Pieces(finish="length")
         if not pieces.finish:
             raise Fault(None, "the stream ended before the reply did")
         return pieces
@@ -86,7 +88,9 @@ class _Pieces:
     finish: str = ""
     usage: CompletionUsage | None = None
 
-    def add(self, chunk: ChatCompletionChunk) -> None:
+    def add(self, chunk: ChatCompletionChunk) -> int:
+        """Returns the characters added. An empty piece counts as one, since it too is kept."""
+        written = []
         self.usage = chunk.usage or self.usage
         for choice in chunk.choices or ():
             self.finish = choice.finish_reason or self.finish
@@ -94,12 +98,15 @@ class _Pieces:
                 continue
             self.text.append(choice.delta.content or "")
             self.refusal.append(choice.delta.refusal or "")
+            written += [self.text[-1], self.refusal[-1]]
             for part in choice.delta.tool_calls or ():
                 call = self.calls.setdefault(part.index, _CallPieces())
-                call.id = part.id or call.id
+                call.id = str(part.id or call.id)
                 if part.function:
-                    call.name = part.function.name or call.name
+                    call.name = str(part.function.name or call.name)
                     call.arguments.append(part.function.arguments or "")
+                    written.append(call.arguments[-1])
+        return max(sum(map(len, written)), 1)
 
     def reply(self, prompt: Prompt, bill: Callable[[Tokens], Usage]) -> Reply:
         text, refusal = without_thinking("".join(self.text)), "".join(self.refusal)
@@ -122,11 +129,11 @@ class _Pieces:
         if self.usage is None:  # the budget must hold even so
             return Tokens(input=prompt.most_input_tokens, output=prompt.max_tokens)
         details = self.usage.prompt_tokens_details
-        read = (details and details.cached_tokens) or 0
-        written = (details and details.cache_write_tokens) or 0
+        read = count_of(details and details.cached_tokens)
+        written = count_of(details and details.cache_write_tokens)
         return Tokens(
-            input=max((self.usage.prompt_tokens or 0) - read - written, 0),
-            output=self.usage.completion_tokens or 0,
+            input=max(count_of(self.usage.prompt_tokens) - read - written, 0),
+            output=count_of(self.usage.completion_tokens),
             cache_read=read,
             cache_write=written,
         )

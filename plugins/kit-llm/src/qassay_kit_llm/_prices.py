@@ -48,7 +48,7 @@ PRICES: Mapping[str, Price] = {
 }
 
 
-def usage_of(tokens: Tokens, price: Price, batch: bool) -> Usage:
+def usage_of(tokens: Tokens, price: Price, *, batch: bool = False) -> Usage:
     """Of one reply."""
     read = price.input if price.cache_read is None else price.cache_read
     write = CACHE_WRITE_FACTOR * price.input if price.cache_write is None else price.cache_write
@@ -71,6 +71,6 @@ def usage_of(tokens: Tokens, price: Price, batch: bool) -> Usage:
 def most_dollars(input_tokens: int, output_tokens: int, price: Price, batch: bool) -> float:
     """The cost if the whole prompt is charged at its dearest rate."""
     return max(
-        usage_of(Tokens(output=output_tokens, **{rate: input_tokens}), price, batch).dollars
+        usage_of(Tokens(output=output_tokens, **{rate: input_tokens}), price, batch=batch).dollars
         for rate in ("input", "cache_read", "cache_write")
     )

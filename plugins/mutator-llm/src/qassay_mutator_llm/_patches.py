@@ -10,6 +10,10 @@ import attrs
 
 from qassay import Region
 
+MAX_PROGRAM_CHARACTERS = 2**20
+"""The search's own limit, applied here before the child is parsed."""
+_HINT_LINES = 200
+
 
 class Unusable(Exception):
     """A reply that makes no child. The message is for the model, and for the record."""
@@ -44,6 +48,8 @@ def patched(program: str, edits: Sequence[Edit]) -> str:
     if edited.rstrip() == body.rstrip():
         raise Unusable("the edits change nothing")
     child = region.replaced(edited)
+    if len(child) > MAX_PROGRAM_CHARACTERS:
+        raise Unusable("the edited program is over 1 MiB")
     if not region.surrounds(child):
         raise Unusable("a replacement contains an EVOLVE-BLOCK marker")
     _check_syntax(child)
@@ -80,7 +86,10 @@ def _splice(number: int, edit: Edit, body: str, region: Region) -> _Splice:
 
 
 def _hint(search: str, body: str) -> str:
-    absent = next((line.strip() for line in search.split("\n") if line.strip() not in body), None)
+    lines = search.split("\n")
+    if len(lines) > _HINT_LINES:
+        return ""
+    absent = next((line.strip() for line in lines if line.strip() not in body), None)
     if absent is None:
         return ": its lines are there, but not in that order with that indentation"
     return f": the region has no {absent[:120]!r}"
