@@ -104,13 +104,13 @@ class Viewer:
     def ask(self, action, folder="", id="", **fields):
         wish = {"action": action, "at": self.at(folder), "id": id, "fields": fields}
         origin = f"http://{self.address.netloc}"
-        return json.loads(self.request("act", json.dumps(wish), Origin=origin).text)
+        return json.loads(self.request("actions", json.dumps(wish), Origin=origin).text)
 
     def do(self, *wish, **fields):
         reply = self.ask(*wish, **fields)
         assert "error" not in reply
         while True:
-            news = json.loads(self.request(f"errand/{reply['errand']}").text)
+            news = json.loads(self.request(f"actions/{reply['id']}").text)
             if news["state"] != "running":
                 return news
             time.sleep(0.1)

@@ -1,7 +1,9 @@
 import base64
+import errno
 import gzip
 import json
 import re
+from unittest import mock
 
 import pytest
 
@@ -64,3 +66,10 @@ def test_a_report_refuses_an_empty_folder_and_spares_another_kind_of_file(
     assert "holds no search" in quick_cli("report", tmp_path, code=2).stderr
     refusal = quick_cli("report", project, "--out", project / "run/run.json", code=2)
     assert "overwritten" in refusal.stderr
+
+
+def test_a_full_disk_leaves_the_last_report_and_says_so(quick_cli, project, tmp_path):
+    (tmp_path / "report.html").write_text("the last one")
+    with mock.patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
+        assert "No space left" in quick_cli("report", project / "failed", code=2).stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["the last one"]

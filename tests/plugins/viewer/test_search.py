@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 import stim
+from hypothesis import given
+from hypothesis import strategies as st
 from qiskit import QuantumCircuit, qasm2
 
 from qassay_viewer._search.diagram import MAX_OPERATIONS, diagram_of
@@ -159,3 +161,13 @@ def test_a_difference_keeps_its_lines_apart_inside_a_long_string():
     lines = difference('"""a\nb\nc"""\n', '"""a\n<B>\nc"""\n')
     shown = [(line.change, line.number, line.html.striptags()) for line in lines]
     assert shown[1:3] == [("removed", None, "b"), ("added", 2, "<B>")]
+
+
+PIECES = ["qreg q[2];", "cx ", "rz(", "1e999", "nan)", " q[0]", ",q[1]", "CX", "REPEAT", " 0", " ²"]
+
+
+@given(st.sampled_from(["qasm", "stim"]), st.lists(st.sampled_from([*PIECES, *"()\n{}#!"])))
+def test_any_export_is_drawn_on_its_wires_or_not_at_all(suffix, pieces):
+    if diagram := diagram_of({suffix: "".join(pieces)}):
+        wires = {wire for gate in diagram.gates for wire, _ in gate.marks}
+        assert wires <= set(range(len(diagram.qubits)))

@@ -5,6 +5,8 @@ from urllib.parse import urlencode
 
 import psutil
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from qassay_discovery import RunFolder, pause, run_file_schema
 
@@ -39,7 +41,7 @@ def test_another_host_or_origin_is_refused(viewer, headers):
 
 
 def test_an_action_needs_the_viewers_own_origin(viewer):
-    assert viewer.request("act", json.dumps({"action": "pause"})).status == 403
+    assert viewer.request("actions", json.dumps({"action": "pause"})).status == 403
 
 
 def test_the_policy_allows_nothing_inline_and_nothing_from_elsewhere(viewer):
@@ -52,7 +54,27 @@ def test_the_policy_allows_nothing_inline_and_nothing_from_elsewhere(viewer):
 def test_an_unchanged_page_is_not_sent_again(viewer, project):
     address = {"at": viewer.at(project / "run")}
     version = viewer.request("page?" + urlencode(address)).getheader("ETag")
-    assert viewer.request("page?" + urlencode(address | {"unless": version})).status == 204
+    assert viewer.request("page?" + urlencode(address), **{"If-None-Match": version}).status == 304
+
+
+@pytest.mark.parametrize(
+    "body", ["", "[]", "null", '{"action": 1}', b"\xff", '{"action": "pause", "at": "\\ud800"}']
+)
+def test_a_body_that_is_no_action_is_a_bad_request(viewer, body):
+    response = viewer.request("actions", body, Origin=f"http://{viewer.address.netloc}")
+    assert (response.status, list(json.loads(response.text))) == (400, ["error"])
+
+
+@pytest.mark.parametrize("id", ["99999", "-1", "x", "9" * 5000], ids=lambda id: id[:6])
+def test_an_action_that_was_never_started_is_not_found(viewer, id):
+    assert viewer.request(f"actions/{id}").status == 404
+
+
+@given(tab=st.sampled_from(["candidate", "job", "new", "csv"]) | st.text(), id=st.text())
+@settings(max_examples=15)
+def test_any_address_gives_a_page_and_no_fault(viewer, project, tab, id):
+    for at in ("", "run", "failed", "campaign"):
+        assert "the viewer is at fault" not in viewer.page(project / at, tab, id).text
 
 
 def test_no_address_leads_out_of_the_folder_or_into_an_agents_work(viewer, project, original):
@@ -146,7 +168,7 @@ def test_a_search_goes_on_after_the_viewer_has_stopped(own_viewer, project):
     viewer = own_viewer(project)
     limits = {"search.generations": "100000", "search.early_stop_patience": "0"}
     limits |= {"budget.max_evaluations": "100000", "budget.max_wall_minutes": "2"}
-    assert "errand" in viewer.ask("resume", "run", **limits)
+    assert "id" in viewer.ask("resume", "run", **limits)
     viewer.stop()
     assert viewer.process.returncode == 0
     while folder.run.generation < 6:

@@ -1,5 +1,6 @@
 """Commands that the viewer has started. Each goes on when the page or the viewer closes."""
 
+import itertools
 import os
 import shlex
 import subprocess
@@ -10,10 +11,18 @@ from typing import IO
 
 import attrs
 
+from qassay import InputError
 from qassay_viewer._address import Address
 from qassay_viewer._folder import Folder
 
 MAX_OUTPUT_BYTES = 8000
+MAX_RUNNING = 16
+MAX_REMEMBERED = 200
+"""Each holds a file open."""
+
+
+class TooBusy(InputError):
+    pass
 
 
 @attrs.frozen(kw_only=True)
@@ -41,14 +50,36 @@ class _Errand:
     output: IO[bytes]
     earlier_runs: frozenset[str]
 
+    @property
+    def ended(self) -> bool:
+        return self.process.returncode is not None
+
 
 class Errands:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._started: list[_Errand] = []
+        self._started: dict[str, _Errand] = {}
+        self._numbers = itertools.count(1)
         self._lock = threading.Lock()
 
-    def start(self, order: Order) -> int:
+    def start(self, order: Order) -> str:
+        with self._lock:
+            ended = [id for id, each in self._started.items() if each.ended]
+            # A pause is how room is made.
+            room = MAX_RUNNING * (2 if order.arguments[0] == "pause" else 1)
+            if len(self._started) - len(ended) >= room:
+                raise TooBusy(f"{room} actions are running.", "Wait for one, or pause a search.")
+            if len(self._started) >= MAX_REMEMBERED:
+                self._started.pop(ended[0]).output.close()
+            id = str(next(self._numbers))
+            self._started[id] = self._launch(order)
+            return id
+
+    def news(self, id: str) -> News | None:
+        with self._lock:
+            return self._news(self._started[id]) if id in self._started else None
+
+    def _launch(self, order: Order) -> _Errand:
         earlier = frozenset(self._runs(order))
         # A file, since writing to a pipe would end the command once the viewer had gone.
         output = tempfile.TemporaryFile()  # noqa: SIM115
@@ -62,14 +93,9 @@ class Errands:
             start_new_session=True,
         )
         threading.Thread(target=process.wait, daemon=True).start()
-        with self._lock:
-            self._started.append(_Errand(order, process, output, earlier))
-            return len(self._started) - 1
+        return _Errand(order, process, output, earlier)
 
-    def news(self, number: int) -> News | None:
-        if number >= len(self._started):
-            return None
-        errand = self._started[number]
+    def _news(self, errand: _Errand) -> News:
         code = errand.process.returncode
         descriptor = errand.output.fileno()
         start = max(0, os.fstat(descriptor).st_size - MAX_OUTPUT_BYTES)

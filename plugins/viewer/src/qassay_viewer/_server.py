@@ -9,7 +9,7 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
@@ -17,7 +17,7 @@ import qassay
 from qassay import InputError, QassayError
 from qassay_viewer._actions import Wish, order_for
 from qassay_viewer._address import Address
-from qassay_viewer._errands import Errands
+from qassay_viewer._errands import Errands, TooBusy
 from qassay_viewer._guard import Guard
 from qassay_viewer._page import TEMPLATES
 from qassay_viewer._pages import content
@@ -72,8 +72,8 @@ def application(site: Site, token: str) -> ASGIApp:
         with reading:
             text = content(site, Address.parse(request.url.query)).encode(errors="replace")
         version = f'"{qassay.digest(text)}"'
-        if request.query_params.get("unless") == version:
-            return Response(status_code=204)
+        if request.headers.get("if-none-match") == version:
+            return Response(status_code=304, headers={"ETag": version})
         return PlainTextResponse(text, headers={"ETag": version})
 
     async def act(request: Request) -> Response:
@@ -81,21 +81,23 @@ def application(site: Site, token: str) -> ASGIApp:
         async for chunk in request.stream():
             body += chunk
             if len(body) > MAX_REQUEST_BYTES:
-                return JSONResponse({"error": "The request is over the limit of 1 MiB."}, 413)
+                return _json({"error": "The request is over the limit of 1 MiB."}, 413)
         return await run_in_threadpool(start, bytes(body))
 
     def start(body: bytes) -> Response:
         try:
             order = order_for(site, qassay.parse(Wish, json.loads(body)))
-            return _json({"errand": errands.start(order)})
+            return _json({"id": errands.start(order)}, 202)
+        except TooBusy as error:
+            return _json({"error": str(error)}, 429)
         except QassayError as error:
-            return _json({"error": site.folder.relative(str(error))})
+            return _json({"error": site.folder.relative(str(error))}, 400)
         except (ValueError, RecursionError, OSError) as error:
-            return _json({"error": f"The request cannot be carried out: {error}"})
+            return _json({"error": f"The request cannot be carried out: {error}"}, 400)
 
     def errand(request: Request) -> Response:
-        news = errands.news(request.path_params["number"])
-        return _json(news) if news else PlainTextResponse("There is no such action.", 404)
+        news = errands.news(request.path_params["id"])
+        return _json(news) if news else _json({"error": "There is no such action."}, 404)
 
     def read_ahead() -> None:
         """While the user is still finding the link, so that a large run opens at once."""
@@ -110,12 +112,12 @@ def application(site: Site, token: str) -> ASGIApp:
     routes = [
         Route("/", shell),
         Route("/page", page),
-        Route("/act", act, methods=["POST"]),
-        Route("/errand/{number:int}", errand),
+        Route("/actions", act, methods=["POST"]),
+        Route("/actions/{id}", errand),
         Route("/static/{name}", asset),
     ]
     return Guard(Starlette(routes=[Mount(f"/{token}", routes=routes)]), token)
 
 
-def _json(document: object) -> Response:
-    return Response(qassay.to_json(document), media_type="application/json")
+def _json(document: object, status: int = 200) -> Response:
+    return Response(qassay.to_json(document), status, media_type="application/json")

@@ -17,6 +17,8 @@ from qassay_viewer._page import Page
 from qassay_viewer._search.source import listing
 from qassay_viewer._site import Site
 
+MAX_FILE_BYTES = 16 * 2**20
+"""The search's own limit on a data file."""
 _FIXED = ("schema", "type", "evaluator.kind", "evaluator.config")
 _PROGRAM_HELP = "Your own seed, as a file in this folder. Empty for the template's."
 
@@ -96,7 +98,10 @@ def _require_own_files(site: Site, start: _Start, data: Mapping[str, Any]) -> No
     def read(name: str) -> bytes:
         shipped = (home / name).resolve()
         is_shipped = shipped.is_relative_to(home) and shipped.is_file()
-        return (shipped if is_shipped else site.folder.file(name)).read_bytes()
+        file = shipped if is_shipped else site.folder.file(name)
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{name} is over the limit of 16 MiB.")
+        return file.read_bytes()
 
     if data["program"] != start.document.data["program"]:
         site.folder.file(data["program"])

@@ -28,6 +28,12 @@ function errandCard() {
   };
 }
 
+async function ask(route, options) {
+  const reply = await (await fetch(route, options)).json();
+  if (reply.error) throw new Error(reply.error);
+  return reply;
+}
+
 async function act(control) {
   const isForm = control instanceof HTMLFormElement;
   const origin = location.hash;
@@ -42,12 +48,11 @@ async function act(control) {
   let news = { title: button.textContent, state: "running" };
   button.disabled = true;
   try {
-    const reply = await (await fetch("act", { method: "POST", body: JSON.stringify(wish) })).json();
-    if (reply.error) throw new Error(reply.error);
+    const { id } = await ask("actions", { method: "POST", body: JSON.stringify(wish) });
     if (control.popover) control.hidePopover();
     let hasTurned = false;
     while (news.state === "running") {
-      news = await (await fetch(`errand/${reply.errand}`)).json();
+      news = await ask(`actions/${id}`);
       show(news);
       if (news.link && !hasTurned && location.hash === origin) location.hash = news.link;
       hasTurned ||= Boolean(news.link);

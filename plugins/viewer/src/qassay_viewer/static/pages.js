@@ -30,9 +30,9 @@ async function load(page, unless = "") {
   if (reportPages) {
     return { text: (await reportPages).get(page) ?? document.getElementById("missing").innerHTML };
   }
-  const response = await fetch(`page?${page}&unless=${encodeURIComponent(unless)}`);
+  const response = await fetch(`page?${page}`, { headers: { "If-None-Match": unless } });
+  if (response.status === 304) return null;
   if (!response.ok) throw new Error(response.statusText);
-  if (response.status === 204) return null;
   return { text: await response.text(), version: response.headers.get("ETag") };
 }
 
