@@ -1,12 +1,14 @@
 """Audits made by hand, and the fixtures that come of them."""
 
+import errno
 import json
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from qassay import InputError
+from qassay import InputError, QassayError
 from qassay_discovery import (
     RunFolder,
     audit,
@@ -168,3 +170,14 @@ def test_an_exported_exploit_is_a_known_hole_until_the_evaluator_is_mended(folde
     assert not replay_fixture(file).holds
     file.write_text(file.read_text().replace("sealed: false", "sealed: true"))
     assert replay_fixture(file).holds
+
+
+def test_a_full_disk_leaves_no_part_of_a_fixture_in_the_way(folder, tmp_path):
+    audit_candidate(folder.path)
+    with (
+        mock.patch("os.fsync", side_effect=[None, OSError(errno.ENOSPC, "No space left")]),
+        pytest.raises((OSError, QassayError), match="No space left"),
+    ):
+        export_fixture(folder.path, "c-0002", out=tmp_path / "corpus")
+    assert not list(tmp_path.glob("corpus/*.yaml"))
+    assert read_fixture(export_fixture(folder.path, "c-0002", out=tmp_path / "corpus")).known_hole

@@ -4,10 +4,13 @@ import re
 import shutil
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import qassay
 from qassay import InputError, MissingError
-from qassay_discovery import discover
+from qassay_discovery import Fixture, discover, read_fixture
+from qassay_discovery._fixtures import _write
 from qassay_discovery._plan import plan
 
 SCHEMA_1 = """\
@@ -161,3 +164,75 @@ def test_a_run_that_cannot_start_leaves_no_folder(run_file, setting, error, mess
     with pytest.raises(error, match=re.escape(message)):
         discover(run_file, settings=[setting])
     assert not (run_file.parent / "sum").exists()
+
+
+@pytest.mark.parametrize(
+    "marker", ["# EVOLVE_BLOCK_{}", "## evolve block {}", "# --- EVOLVE-BLOCK-{} ---", "0  # {}"]
+)
+def test_misspelt_markers_do_not_open_the_whole_program(run_file, marker):
+    seed = run_file.with_name("seed.py")
+    spelling = marker.replace("# {}", "# EVOLVE-BLOCK-{}").format(r"\1")
+    seed.write_text(re.sub(r"# EVOLVE-BLOCK-(\w+)", spelling, seed.read_text()))
+    with pytest.raises(InputError, match=r"seed\.py, line 3: this looks like a marker"):
+        plan(run_file, [])
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("coupling=[[0, 1]]", "Did you mean evaluator.config.coupling?"),
+        ("Target.kind=ghz", "Did you mean evaluator.config.target.kind?"),
+        ("generations=3", "Did you mean search.generations?"),
+        ("serch.generations=3", "Did you mean search?"),
+    ],
+)
+def test_a_setting_that_lacks_the_start_of_its_key_is_given_it(project, setting, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        project(SCHEMA_1, setting)
+
+
+@pytest.mark.parametrize("command", ["discover", "evaluate", "audit"])
+def test_a_circuit_file_is_told_how_to_become_a_program(quick_cli, command):
+    (quick_cli.folder / "mine.qasm").write_text("OPENQASM 2.0;")
+    said = quick_cli(command, "mine.qasm", "--evaluator", "state_synthesis", code=2).stderr
+    assert "build(n_qubits) may return that OpenQASM" in said
+
+
+KEYS = [
+    *("schema", "name", "program", "entry", "seed", "evaluator", "evaluator.kind"),
+    *("evaluator.config", "search.archive.bins", "search.archive.descriptors", "budget", "bins"),
+    *("evaluator.config.target.file", "evaluator.config.coupling", "mutator.config.x", "name.x"),
+]
+VALUES = [
+    *("", "1", "-1", "1e999", "true", "x", "[]", "{}", "[[0, 1], 2]", "{1: 2}", "2026-01-01"),
+    *(
+        '"\\0"',
+        '"\\ud800"',
+        "x" * 300,
+        "x" * 300 + ".py",
+        "~nobody/x",
+        ".",
+        "!!binary AA==",
+        ".nan",
+    ),
+]
+
+
+@given(st.lists(st.tuples(st.sampled_from(KEYS), st.sampled_from(VALUES)), min_size=1, max_size=2))
+def test_any_settings_give_a_plan_that_can_be_stored_or_a_message(settings):
+    try:
+        planned = plan("w-state", [f"{key}={value}" for key, value in settings])
+    except (InputError, MissingError, OSError):  # the last for a name that is too long
+        return
+    assert qassay.to_plain(planned.config)["schema"] in (1, 2)
+
+
+@given(
+    pieces=st.lists(st.sampled_from([*" \t\n\r#:-|'\\\x85\u2028\ufeff\0é", "a" * 48, "b " * 24]))
+)
+def test_a_fixture_reads_back_as_it_was_written(tmp_path, pieces):
+    text = "".join(pieces)
+    data = {"id": "x", "title": text[:500], "found": text, "program": text}
+    data |= {"evaluator": {"kind": "numbers"}, "expected": {"outcome": "harmless"}}
+    _write(tmp_path / "x.yaml", fixture := qassay.parse(Fixture, data))
+    assert read_fixture(tmp_path / "x.yaml") == fixture

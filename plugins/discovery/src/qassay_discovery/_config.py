@@ -14,6 +14,11 @@ def is_red_queen(mutator: str) -> bool:
     return mutator.lower() == "red_queen"
 
 
+def check_entry(entry: str) -> None:
+    if not entry.isidentifier():
+        raise Invalid(f"got {entry!r}; allowed: the name of a Python function", "entry")
+
+
 @attrs.frozen(kw_only=True)
 class EvaluatorChoice:
     kind: str = setting("An installed evaluator, or a local `.py` file.", length=1000)
@@ -125,5 +130,4 @@ class RunConfig:
         return is_red_queen(self.mutator.kind)
 
     def __attrs_post_init__(self) -> None:
-        if not self.entry.isidentifier():
-            raise Invalid(f"got {self.entry!r}; allowed: the name of a Python function", "entry")
+        check_entry(self.entry)

@@ -1,19 +1,20 @@
 """Exploits as regression fixtures: written from a run, and replayed."""
 
 import io
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 import attrs
 from ruamel.yaml import YAML
-from ruamel.yaml.scalarstring import LiteralScalarString
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
 import qassay
 from qassay import Audit, Check, Document, InputError, Invalid, Stage, Streams, setting
 from qassay_discovery import _determinism
 from qassay_discovery._auditing import assess_and_audit
-from qassay_discovery._config import EvaluatorChoice
+from qassay_discovery._config import EvaluatorChoice, check_entry
 from qassay_discovery._evaluation import ROUNDING, assess
 from qassay_discovery._records import Evaluation, Exploit
 from qassay_discovery._scoring import Scoring, reader_in
@@ -50,8 +51,11 @@ class Fixture:
     known_hole: bool = setting("The expectation does not hold yet.", default=False)
     program: str = setting("Its source.", length=2**20)
 
+    def __attrs_post_init__(self) -> None:
+        check_entry(self.entry)  # a program that cannot be called would count as harmless
 
-@attrs.frozen
+
+@attrs.frozen(kw_only=True)
 class Replay:
     holds: bool
     """Whether what the fixture expects came about, whatever its `known_hole` says."""
@@ -72,12 +76,16 @@ def replay_fixture(file: str | Path) -> Replay:
     with Document.read(Path(file)).blaming("evaluator", "config"):
         choice = fixture.evaluator
         scoring = Scoring.prepare(choice.kind, choice.config, reader_in(Path(file).parent))
+    return _replay(fixture, scoring)
+
+
+def _replay(fixture: Fixture, scoring: Scoring) -> Replay:
     expected = fixture.expected
     arguments, streams = (scoring, fixture.program, fixture.entry), Streams.from_seed(fixture.seed)
     if expected.outcome == "rejected":
         evaluation = assess(*arguments, fixture.stage, streams)
         holds = _fails(evaluation.checks, expected.check)
-        return Replay(holds, _in_words(evaluation), evaluation)
+        return Replay(holds=holds, observed=_in_words(evaluation), evaluation=evaluation)
     evaluation, audit = assess_and_audit(*arguments, streams)
     if fixture.stage != "full":
         evaluation = assess(*arguments, fixture.stage, streams)
@@ -85,10 +93,11 @@ def replay_fixture(file: str | Path) -> Replay:
         holds = _fails(audit.checks, expected.check)
     else:
         holds = _is_harmless(evaluation, audit, expected.max_fitness)
-    return Replay(holds, _in_words(evaluation, audit), evaluation, audit)
+    observed = _in_words(evaluation, audit)
+    return Replay(holds=holds, observed=observed, evaluation=evaluation, audit=audit)
 
 
-def export_fixture(folder: str | Path, exploit: str, out: str | Path | None = None) -> Path:
+def export_fixture(folder: str | Path, exploit: str, *, out: str | Path | None = None) -> Path:
     """Write a run's exploit as a fixture in `out`, by default `tests/exploits/corpus/<evaluator>`.
 
     It is replayed once, and marked as a known hole if the evaluator is still open to it.
@@ -100,12 +109,12 @@ def export_fixture(folder: str | Path, exploit: str, out: str | Path | None = No
     file = home / f"{fixture.id}.yaml"
     if file.exists():
         raise InputError(f"{file} exists already.", "Remove it, or choose a folder with --out.")
+    choice = fixture.evaluator
+    holds = _replay(fixture, Scoring.prepare(choice.kind, choice.config, store.read_input)).holds
     home.mkdir(parents=True, exist_ok=True)
     for copy in run.files.values():
         qassay.write_atomically(home / Path(copy).name, store.read_input(copy))
-    _write(file, fixture)
-    if not replay_fixture(file).holds:
-        _write(file, attrs.evolve(fixture, known_hole=True))
+    _write(file, attrs.evolve(fixture, known_hole=not holds))
     return file
 
 
@@ -139,11 +148,14 @@ def _renamed(value: Any, copies: Mapping[str, str]) -> Any:
 
 def _write(file: Path, fixture: Fixture) -> None:
     data = qassay.to_plain(fixture) | {"expected": {"outcome": fixture.expected.outcome}}
-    # A literal block cannot hold control characters, which a quoted string escapes.
+    # Only double quotes keep control characters.
+    for key in ("title", "found", "program"):
+        if not data[key].isprintable():
+            data[key] = DoubleQuotedScalarString(data[key])
     if fixture.program.replace("\n", "").replace("\t", "").isprintable():
         data["program"] = LiteralScalarString(fixture.program)
     yaml, stream = YAML(), io.BytesIO()
-    yaml.width = 100
+    yaml.width = sys.maxsize  # folding a quoted line can add a space to it
     yaml.dump(data, stream)
     qassay.write_atomically(file, stream.getvalue())
 

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -28,6 +29,7 @@ RESUMABLE = (
     "red_queen.max_audits",
 )
 """The keys that may change on resuming, since the run so far does not depend on them."""
+_LIKE_A_MARKER = re.compile(r"#\W{0,80}evolve[\W_]{0,3}block[\W_]{0,3}[a-z]+\W*$", re.IGNORECASE)
 
 
 @attrs.frozen
@@ -48,6 +50,7 @@ def plan(source: str | Path, settings: Sequence[str], options: Document | None =
         folders.insert(0, options.folder)
     for assignment in settings:
         document = document.with_setting(assignment)
+    _refuse_short_keys(source, settings, options)
     with document.blaming():
         check_schema_1(document.data)
         config = qassay.parse(RunConfig, document.data)
@@ -61,11 +64,7 @@ def plan(source: str | Path, settings: Sequence[str], options: Document | None =
         axes_of(config.search.archive, scoring.evaluator.rubric)
         if not file.is_file():
             raise Invalid(f"there is no file {file}", "program")
-    program = qassay.read_text(file)
-    try:
-        Region.of(program)
-    except InputError as error:
-        raise InputError(f"{file}: {error.cause}", error.remedy) from None
+    program = _read_seed(file)
     complete = attrs.evolve(choice, kind=scoring.id.kind, config=scoring.config)
     config = attrs.evolve(config, name=config.name or name, evaluator=complete)
     slug = re.sub(r"[^\w.-]+", "-", config.name).strip(".-")[:60] or "search"
@@ -104,6 +103,46 @@ def scoring_of(store: Store, run: Run) -> Scoring:
             "Start a new run from its champion.py.",
         )
     return scoring
+
+
+def _read_seed(file: Path) -> str:
+    program = qassay.read_text(file)
+    try:
+        marked = Region.of(program).marked
+    except InputError as error:
+        raise InputError(f"{file}: {error.cause}", error.remedy) from None
+    # Misspelt markers would leave the whole program open to change.
+    for number, line in enumerate(() if marked else program.split("\n"), start=1):
+        if _LIKE_A_MARKER.search(line[-200:]):
+            raise InputError(
+                f"{file}, line {number}: this looks like a marker, but is not one.",
+                "Write '# EVOLVE-BLOCK-START' and '# EVOLVE-BLOCK-END', each on a line of its own.",
+            )
+    return program
+
+
+def _refuse_short_keys(
+    source: str | Path, settings: Sequence[str], options: Document | None
+) -> None:
+    """Give the whole key for a setting that names only its end, such as `coupling=...`."""
+    keys = {setting: setting.partition("=")[0].strip().lower() for setting in settings}
+    whole = [s for s in settings if keys[s].partition(".")[0] in attrs.fields_dict(RunConfig)]
+    if len(whole) == len(settings):
+        return
+    try:
+        known = list(_dotted(qassay.to_plain(plan(source, whole, options).config)))
+    except qassay.QassayError:
+        return
+    short = next(keys[setting] for setting in settings if setting not in whole)
+    if meant := [key for key in known if key.endswith(f".{short}")]:
+        raise InputError(f"--set {short}: unknown key. Did you mean {' or '.join(meant)}?")
+
+
+def _dotted(data: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in data.items():
+        yield prefix + key
+        if isinstance(value, Mapping):
+            yield from _dotted(value, f"{prefix}{key}.")
 
 
 def _locate(source: str | Path) -> tuple[Document, Path, Path, str]:

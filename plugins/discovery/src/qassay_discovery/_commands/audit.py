@@ -10,7 +10,7 @@ from qassay import hookimpl
 from qassay.terminal import json_option, say, show_json
 from qassay_discovery._audits import audit, audit_candidate
 from qassay_discovery._commands.findings import show_audit
-from qassay_discovery._commands.shared import config_document, config_option
+from qassay_discovery._commands.shared import config_document, config_option, refuse_other_formats
 from qassay_discovery._store import RunFolder
 
 
@@ -44,6 +44,7 @@ def command(
     elif evaluator is None or candidate is not None:
         raise click.UsageError("A program needs --evaluator; --candidate is for a run's folder.")
     else:
+        refuse_other_formats(subject)
         document = config_document(config)
         result = audit(subject, evaluator, document, entry=entry or "build", seed=seed or 0)
     if as_json:

@@ -15,6 +15,7 @@ from qassay_discovery._commands.shared import (
     RUN_FOLDER,
     config_document,
     config_option,
+    refuse_other_formats,
 )
 from qassay_discovery._runs import discover, resume
 from qassay_discovery._store import RunFolder
@@ -55,6 +56,7 @@ def command(
     """
     if (source is None) == (old is None) or (old and (out or config)):
         raise click.UsageError("Name a run file, template or program; or give --resume alone.")
+    refuse_other_formats(source or "")
     if source and source.lower().endswith(".py") and not evaluator:
         raise click.UsageError("A program needs --evaluator. See: qassay plugins evaluators")
     flags = {"evaluator.kind": evaluator, "mutator.kind": mutator, "seed": seed}

@@ -8,7 +8,7 @@ import click
 from qassay import hookimpl
 from qassay.terminal import json_option, show_json
 from qassay_discovery._commands.report import show_evaluation
-from qassay_discovery._commands.shared import config_document, config_option
+from qassay_discovery._commands.shared import config_document, config_option, refuse_other_formats
 from qassay_discovery._evaluation import evaluate
 
 
@@ -30,6 +30,7 @@ def command(
     program: Path, evaluator: str, config: str | None, entry: str, seed: int, as_json: bool
 ) -> None:
     """Run PROGRAM in the sandbox and score what it builds. The exit code is 0 if it is scored."""
+    refuse_other_formats(program)
     evaluation = evaluate(program, evaluator, config_document(config), entry=entry, seed=seed)
     if as_json:
         show_json(evaluation)

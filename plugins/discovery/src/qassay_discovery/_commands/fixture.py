@@ -21,7 +21,7 @@ from qassay_discovery._fixtures import CORPUS, export_fixture, read_fixture
 @json_option
 def command(folder: Path, exploit: str, out: Path | None, as_json: bool) -> None:
     """Write the exploit ID of the run in DIR as a fixture, which a test suite can replay."""
-    file = export_fixture(folder, exploit, out)
+    file = export_fixture(folder, exploit, out=out)
     fixture = read_fixture(file)
     if as_json:
         show_json({"file": file, "id": fixture.id, "known_hole": fixture.known_hole})

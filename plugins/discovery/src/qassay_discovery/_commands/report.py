@@ -25,6 +25,7 @@ _ENDINGS = {
 }
 _LIMITS = {name: f"budget.{name}" for name in _ENDINGS if name.startswith("max_")} | {
     "generations": "search.generations",
+    "early_stop": "search.early_stop_patience",
     "max_audits": "red_queen.max_audits",
 }
 
@@ -128,10 +129,13 @@ def _show_files(folder: RunFolder, run: Run) -> None:
         say(f"{run.champion.delivery} Files: {folder.delivery(run.champion.id)}")
     if run.status in ("paused", "interrupted", "running") or run.stop_reason == "error":
         say(f"Go on with: qassay discover --resume {place}")
-    elif limit := _LIMITS.get(run.stop_reason or ""):
-        say(f"Go further with: qassay discover --resume {place} --set {limit}=...")
-    elif run.champion:
-        say(f"Test it on more seeds: qassay confirm {place}")
+        return
+    if run.champion and not run.champion.evaluation.audit:
+        say(f"Get a second opinion: qassay audit {place}")
+    if limit := _LIMITS.get(run.stop_reason or ""):
+        section, key = limit.split(".")
+        doubled = 2 * run.config[section][key] or 1
+        say(f"Go further with: qassay discover --resume {place} --set {limit}={doubled:.12g}")
 
 
 def _figures(evaluation: Evaluation) -> dict[str, str]:
