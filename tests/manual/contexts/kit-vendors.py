@@ -1,0 +1,1 @@
+from qassay import Backend, Bench, hookimpl

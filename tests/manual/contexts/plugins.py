@@ -1,0 +1,3 @@
+import attrs
+
+import qassay

@@ -1,0 +1,2 @@
+import qassay
+from qassay import Attack
