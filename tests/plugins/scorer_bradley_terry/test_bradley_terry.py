@@ -88,3 +88,33 @@ def test_an_agent_with_no_comparison_is_named_and_not_rated():
     assert "no width" in ranking.notes[1]
     with pytest.raises(qassay.InputError, match="No two trials"):
         rank([trial("r", "a", None), trial("r", "b", None)])
+
+
+def test_races_that_are_rated_together_get_the_ratings_that_each_gets_alone():
+    rng = np.random.default_rng(0)
+    races = {
+        str(race): [
+            trial(str(race), str(agent), int(metric), "max", str(rng.integers(2)))
+            for agent in range(2 + race % 3)
+            for metric in rng.integers(50, size=rng.integers(6, 10))
+        ]
+        for race in range(12)
+    }
+    by_task = rank([one for trials in races.values() for one in trials]).breakdowns["task"]
+    for race, trials in races.items():
+        agents = 2 + int(race) % 3
+        ratings = [by_task[str(agent)][race].value for agent in range(agents)]
+        assert ratings == pytest.approx(by_every_pair(trials, agents), abs=0.01)
+
+
+def test_over_many_small_races_the_interval_covers_what_other_such_campaigns_give():
+    rng = np.random.default_rng(0)
+
+    def best():
+        cells = itertools.product(range(60), range(5), range(3))
+        trials = [trial(str(race), str(a), rng.normal(0.6 * a)) for race, a, _ in cells]
+        return rank(trials, resamples=60).agents["0"]
+
+    ratings = [best() for _ in range(20)]
+    mean = np.mean([rating.value for rating in ratings])
+    assert sum(rating.low < mean < rating.high for rating in ratings) >= 18

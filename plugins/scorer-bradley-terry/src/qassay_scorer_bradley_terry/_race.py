@@ -1,8 +1,9 @@
-"""One race: who beat whom, and the ratings that this implies."""
+"""Races: who beat whom in each, and the ratings that this implies."""
 
 import math
 from collections.abc import Sequence
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,62 +11,91 @@ from qassay import TrialResult
 
 Real = NDArray[np.float64]
 ELO_PER_LOGIT = 400 / math.log(10)
+BATCH = 2_000_000
+"""The numbers to handle at once."""
 
 
+@attrs.frozen
 class Race:
-    """The trials of one task. Two are compared if their agents differ and their instance does not.
+    """The trials of one task. Two are compared if they share an instance and not an agent."""
 
-    Arrays have a leading axis of resamples.
-    """
+    task: str
+    agents: Sequence[str]
+    rows: Sequence[tuple[int, str, float]]
+    """Each trial's agent, instance and badness."""
 
-    def __init__(self, trials: Sequence[TrialResult]) -> None:
-        self.agents = sorted({trial.agent for trial in trials})
-        number = {agent: index for index, agent in enumerate(self.agents)}
+    @classmethod
+    def of(cls, task: str, trials: Sequence[TrialResult]) -> "Race":
+        agents = sorted({trial.agent for trial in trials})
+        number = {agent: index for index, agent in enumerate(agents)}
         # Sorted, so that the resamples do not depend on the order of a file's rows.
         rows = sorted((number[trial.agent], trial.instance, _badness(trial)) for trial in trials)
-        self._agent = np.array([agent for agent, _, _ in rows])
-        self._counts = np.bincount(self._agent)
-        self._starts = np.cumsum(self._counts) - self._counts
-
-        # A level is one result on one instance. They run from best to worst within each instance.
-        levels = {key: index for index, key in enumerate(sorted({row[1:] for row in rows}))}
-        last = {instance: index for (instance, _), index in levels.items()}
-        self._levels = len(levels)
-        self._level = np.array([levels[row[1:]] for row in rows])
-        self._last_level = np.array([last[instance] for _, instance, _ in rows])
+        return cls(task, agents, rows)
 
     @property
     def work(self) -> int:
         """Roughly, the numbers that one resample handles."""
-        return len(self.agents) * (len(self._agent) + 10 * len(self.agents))
+        return len(self.agents) * (len(self.rows) + 10 * len(self.agents))
+
+
+class Races:
+    """Races with equally many agents, which are rated together. Arrays lead with resamples."""
+
+    def __init__(self, races: Sequence[Race]) -> None:
+        self._agents = len(races[0].agents)
+        self._work = sum(race.work for race in races)
+        rows = [(agent, (k, *rest)) for k, race in enumerate(races) for agent, *rest in race.rows]
+        self._agent = np.array([agent for agent, _ in rows])
+        # An entry is one agent in one race.
+        self._entry = self._agent + self._agents * np.array([result[0] for _, result in rows])
+        self._counts = np.bincount(self._entry)
+        self._starts = np.cumsum(self._counts) - self._counts
+
+        # A level is one result on one instance. They run from best to worst within each instance.
+        levels = {key: index for index, key in enumerate(sorted({result for _, result in rows}))}
+        last = {result[:2]: index for result, index in levels.items()}
+        self._levels = len(levels)
+        self._level = np.array([levels[result] for _, result in rows])
+        self._last_level = np.array([last[result[:2]] for _, result in rows])
 
     def ratings(self, ridge: float, resamples: int, rng: np.random.Generator) -> tuple[Real, Real]:
-        """Each agent's rating and comparisons: in row 0 for the trials, then for each resample."""
-        wins = [self._wins(np.ones((1, len(self._agent))))]
-        batch = max(1, 2_000_000 // self.work)
+        """Each entry's rating and comparisons: in row 0 for the trials, then for each resample."""
+        fits = [self._fit(np.ones((1, len(self._agent))), ridge)]
+        batch = max(1, BATCH // self._work)
         for start in range(0, resamples, batch):
-            wins.append(self._wins(self._resampled(min(batch, resamples - start), rng)))
-        fits = [(_elo(_strengths(w, ridge)), (w + w.swapaxes(1, 2)).sum(axis=2)) for w in wins]
+            fits.append(self._fit(self._resampled(min(batch, resamples - start), rng), ridge))
         return np.concatenate([elo for elo, _ in fits]), np.concatenate([n for _, n in fits])
 
+    def _fit(self, weights: Real, ridge: float) -> tuple[Real, Real]:
+        wins = np.ascontiguousarray(self._wins(weights))
+        # Small races have few tables of wins, so most need no fit of their own.
+        as_bytes = wins.reshape(len(wins), -1).view(f"V{wins[0].nbytes}")[:, 0]
+        _, distinct, back = np.unique(as_bytes, return_index=True, return_inverse=True)
+        elo = _elo(_strengths(wins[distinct], ridge))[back]
+        games = wins.sum(axis=1) + wins.sum(axis=2)
+        return elo.reshape(len(weights), -1), games.reshape(len(weights), -1)
+
     def _resampled(self, count: int, rng: np.random.Generator) -> Real:
-        """How often each trial is drawn, when every agent's are drawn again from its own."""
-        size = len(self._agent)
-        drawn = self._starts[self._agent] + rng.integers(
-            self._counts[self._agent], size=(count, size)
+        """How often each trial is drawn, when every entry's are drawn again from its own."""
+        size = len(self._entry)
+        drawn = self._starts[self._entry] + rng.integers(
+            self._counts[self._entry], size=(count, size)
         )
         drawn += size * np.arange(count)[:, None]
         return np.bincount(drawn.ravel(), minlength=count * size).reshape(count, size).astype(float)
 
     def _wins(self, weights: Real) -> Real:
-        """wins[r, i, j], from running totals, since the pairs themselves may number billions."""
-        count, agents = len(weights), len(self.agents)
+        """wins[resample and race, i, j], from running totals: the pairs may number billions."""
+        count, agents = len(weights), self._agents
         cells = (np.arange(count)[:, None] * agents + self._agent) * self._levels + self._level
         at_level = np.bincount(cells.ravel(), weights.ravel(), count * agents * self._levels)
         up_to = at_level.reshape(count, agents, self._levels).cumsum(axis=2)
-        beaten = up_to.take(self._last_level, axis=2) - up_to.take(self._level, axis=2)
-        losses = np.add.reduceat(beaten * weights[:, None, :], self._starts, axis=2)
-        return np.asarray(losses.swapaxes(1, 2) * (1 - np.eye(agents)))
+        del at_level
+        beaten = up_to.take(self._last_level, axis=2)
+        beaten -= up_to.take(self._level, axis=2)
+        beaten *= weights[:, None, :]
+        losses = np.add.reduceat(beaten, self._starts, axis=2)
+        return np.asarray(losses.swapaxes(1, 2).reshape(-1, agents, agents) * (1 - np.eye(agents)))
 
 
 def _badness(trial: TrialResult) -> float:

@@ -12,6 +12,7 @@ from qassay_scorer_pass_rate._comparison import compare
 
 OUTCOMES = ("pass", "science", "contract", "no_submission")
 RESAMPLES = 2000
+MAX_AGENTS = 500
 PARTS: dict[str, Callable[[TrialResult], Iterable[str]]] = {
     "task": lambda trial: [trial.task],
     "category": lambda trial: [trial.category] if trial.category else [],
@@ -28,6 +29,8 @@ class PassRate:
         by_agent = defaultdict(list)
         for trial in scored:
             by_agent[trial.agent].append(trial)
+        if len(by_agent) > MAX_AGENTS:
+            raise InputError(f"There are {len(by_agent):,} agents; allowed: at most {MAX_AGENTS}.")
         details = {agent: _details(own) for agent, own in by_agent.items()}
         rates = {agent: wilson(d["passed"], d["trials"], self.z) for agent, d in details.items()}
         breakdowns = {
@@ -37,6 +40,9 @@ class PassRate:
         breakdowns["outcome"] = {agent: self._shares(own) for agent, own in by_agent.items()}
         if len({frozenset(tasks) for tasks in breakdowns["task"].values()}) > 1:
             notes.append("The agents did not all meet the same tasks; --compare uses those shared.")
+        spreads = (own["over_tasks"] for own in details.values())
+        if any(spread and spread.low == spread.high for spread in spreads):
+            notes.append("An interval over tasks has no width when each task gave the same rate.")
         return Ranking(
             agents=dict(sorted(rates.items(), key=lambda entry: (-entry[1].value, entry[0]))),
             columns={agent: _columns(details[agent]) for agent in details},
@@ -69,7 +75,11 @@ def _scored(trials: Sequence[TrialResult]) -> tuple[list[TrialResult], list[str]
     if not science:
         return pass_fail, [*notes, "These are infrastructure tasks, so this is no science score."]
     if checks := len(pass_fail) - len(science):
-        notes.append(f"Trials of infrastructure tasks, left out of the score: {checks:,}.")
+        tasks = sorted({trial.task for trial in pass_fail if trial.category == "infrastructure"})
+        names = ", ".join(tasks[:5])
+        notes.append(
+            f"Trials of infrastructure tasks, left out of the score: {checks:,} ({names})."
+        )
     return science, notes
 
 
