@@ -81,7 +81,7 @@ def test_gates_that_undo_each_other_are_all_sent(connect, run, sent):
 
 
 def test_bits_keep_their_meaning_when_a_layout_needs_swaps(connect, run, sent):
-    bits = run(connect(layout=[4, 2, 0]), job("x q[0]; cx q[0], q[2]; x q[0];"))
+    bits = run(connect(qubits=[4, 2, 0]), job("x q[0]; cx q[0], q[2]; x q[0];"))
     assert (bits == [0, 0, 1]).all()
     first = sent().get_instructions("x")[0]
     assert sent().find_bit(first.qubits[0]).index == 4
@@ -90,11 +90,11 @@ def test_bits_keep_their_meaning_when_a_layout_needs_swaps(connect, run, sent):
 
 def test_a_layout_that_does_not_fit_is_refused(connect):
     with pytest.raises(InputError, match="qubits 0 to 4"):
-        connect(layout=[0, 5])
+        connect(qubits=[0, 5])
     with pytest.raises(InputError, match="twice"):
-        connect(layout=[1, 1])
+        connect(qubits=[1, 1])
     with pytest.raises(Invalid, match="it has 3 qubits"):
-        connect(layout=[0, 1]).check(job(""))
+        connect(qubits=[0, 1]).check(job(""))
 
 
 def test_with_no_account_the_error_says_what_to_set(connect, service, account_file):

@@ -135,7 +135,7 @@ def test_too_many_shots_are_refused_before_anything_is_sent(connect, service, si
     with pytest.raises(Invalid, match="allows"):
         connect(max_shots=10**9).check(Circuits(circuits=single.circuits * circuits, shots=shots))
     with pytest.raises(Invalid, match="max_shots of 99"):
-        connect(max_shots=99).submit(single, 0.0, "job-0001")
+        connect(max_shots=99, min_shots=1).submit(single, 0.0, "job-0001")
     assert service.count("send") == 0
 
 
@@ -157,3 +157,13 @@ def test_a_restart_finds_a_job_that_was_sent_but_not_logged(connect, service, as
     assert restarted.submit(asymmetric, 0.0, "job-0002") != handle
     assert connect(trial="another-trial").submit(asymmetric, 0.0, "job-0001") != handle
     assert len(service.jobs) == 3 * paid
+
+
+def test_a_job_that_is_put_off_is_sent_once_even_across_a_restart(
+    connect, service, collect, single, asymmetric_bits
+):
+    service.faults["send"] = [Fault(503, carried_out=True)]
+    handle = connect(backoff_s=60).submit(single, 0.0, "job-0001")
+    assert handle.startswith("qassay-")
+    assert (collect(connect(), handle, single) == asymmetric_bits[0]).all()
+    assert len(service.jobs) == 1

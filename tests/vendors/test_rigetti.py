@@ -22,7 +22,7 @@ def vendor():
     return "rigetti"
 
 
-def job(*bodies, shots=10):
+def job(*bodies, shots=100):
     texts = tuple(f"{HEAD} {gates} measure q -> c;" for gates in bodies)
     return Circuits(circuits=texts, shots=shots)
 
@@ -56,7 +56,7 @@ def test_gates_that_undo_each_other_are_all_sent_on_the_chosen_qubits(connect, s
 
 
 def test_a_circuit_of_measurements_alone_runs(connect, run):
-    assert np.array_equal(run(connect(), job("")), np.zeros((1, 10, 3)))
+    assert np.array_equal(run(connect(), job("")), np.zeros((1, 100, 3)))
 
 
 def test_qubits_that_cannot_serve_are_refused_before_anything_is_sent(connect, service):
@@ -67,7 +67,7 @@ def test_qubits_that_cannot_serve_are_refused_before_anything_is_sent(connect, s
     with pytest.raises(Invalid, match="does not fit"):
         connect(qubits=[0, 8, 3]).check(job("cx q[0], q[1];"))
     with pytest.raises(Invalid, match="allows 10 to"):
-        connect().check(job("", shots=9))
+        connect(min_shots=1).check(job("", shots=9))
     assert service.count("send") == 0
 
 
@@ -151,3 +151,11 @@ def test_bell_basic_passes_on_the_local_simulator_with_no_opt_in(service, tmp_pa
     verdict = run_trial("bell-basic", seed=1, out=tmp_path, backend="rigetti:local")
     assert verdict.outcome == "pass"
     assert service.requests == []
+
+
+def test_the_fees_for_tasks_are_capped_by_default(connect, service):
+    with pytest.raises(InputError, match="20,000 shots a trial, in at most 200 circuits"):
+        connect(live=False)
+    with pytest.raises(Invalid, match="min_shots is 100"):
+        connect().submit(job(*[""] * 50, shots=10), 0.0, "job-0001")
+    assert service.count("send") == 0

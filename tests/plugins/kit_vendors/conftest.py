@@ -30,6 +30,7 @@ class Toy(Vendor):
 
     def __init__(self):
         self.calls = []
+        self.times = collections.defaultdict(list)
         self.errors = collections.defaultdict(list)
         """By method, what its next calls raise. None lets one through."""
         self.jobs = {}
@@ -41,6 +42,7 @@ class Toy(Vendor):
 
     def _called(self, method, argument):
         self.calls.append((method, argument))
+        self.times[method].append(time.monotonic())
         if self.errors[method] and (error := self.errors[method].pop(0)):
             raise error
 

@@ -5,11 +5,18 @@ import random
 import re
 import time
 
+import numpy as np
 import pytest
 
 from qassay import JobFailed, MissingError, QassayError
 
 KEY = "job-0001"
+
+
+def collect(backend, handle, action):
+    while (record := backend.result(handle, action)) is None:
+        time.sleep(1)
+    return record
 
 
 def test_a_large_job_is_split_and_put_together_in_order(connect, toy, job):
@@ -32,21 +39,38 @@ def test_no_mix_of_outages_and_crashes_sends_a_part_twice(connect, toy, job, htt
     mishaps = [None, None, http_error(429), http_error(502), TimeoutError(), KeyboardInterrupt()]
     for method in ["find", "send", "acknowledge"]:
         toy.errors[method] = rng.choices(mishaps, k=4)
-    handle = None
-    while handle is None:
+    action, handle, record = job(1, 1, 1, 1, 1), None, None
+    while record is None:
         with contextlib.suppress(KeyboardInterrupt):
-            handle = connect(patience_s=10**4).submit(job(1, 1, 1, 1, 1), 0.0, KEY)
-    assert (handle, toy.count("acknowledge")) == ("id0,id1,id2", 3)
+            backend = connect(patience_s=10**4)
+            handle = handle or backend.submit(action, 0.0, KEY)
+            record = collect(backend, handle, action)
+    assert [job_id for method, job_id in toy.calls if method == "fetch"] == ["id0", "id1", "id2"]
+    assert toy.count("acknowledge") == 3
 
 
 def test_trials_with_no_name_share_no_job(connect, job):
     assert connect(trial="").submit(job(1), 0.0, KEY) != connect(trial="").submit(job(1), 0.0, KEY)
 
 
-def test_pauses_double_up_to_a_limit_and_heed_the_vendor(connect, toy, job, http_error, pauses):
+def test_pauses_double_up_to_a_limit_and_heed_the_vendor(connect, toy, job, http_error):
     toy.errors["send"] = [http_error(429, **{"Retry-After": "7"})] + [http_error(503)] * 7
-    connect().submit(job(1), 0.0, KEY)
-    assert pauses == [7, 2, 4, 8, 16, 32, 60, 60]
+    backend = connect()
+    collect(backend, backend.submit(job(1), 0.0, KEY), job(1))
+    assert np.diff(toy.times["send"]).tolist() == [7, 2, 4, 8, 16, 32, 60, 60]
+
+
+def test_an_outage_leaves_the_lab_free_to_stop_and_withdraw(connect, toy, job, http_error, pauses):
+    toy.errors["acknowledge"] = [None, http_error(503)]
+    toy.errors["find"] = [None, None] + [http_error(503)] * 2
+    backend, action = connect(), job(1, 1, 1, 1, 1)
+    handle = backend.submit(action, 0.0, KEY)
+    assert backend.result(handle, action) is None
+    assert sum(pauses) <= 5
+    assert handle.split(",")[:2] == ["id0", list(toy.jobs)[1]]
+    backend.cancel(handle)
+    assert [job_id for method, job_id in toy.calls if method == "cancel"] == ["id0", "id1"]
+    assert len(toy.jobs) == 2
 
 
 def test_an_error_that_the_sdk_wraps_keeps_its_meaning(connect, toy, job, http_error):
@@ -59,8 +83,9 @@ def test_an_error_that_the_sdk_wraps_keeps_its_meaning(connect, toy, job, http_e
 def test_a_job_that_may_have_arrived_is_a_fault_that_gives_its_tag(connect, toy, job, pauses):
     toy.errors["acknowledge"] = [TimeoutError()]
     toy.errors["find"] = [None] + [TimeoutError()] * 100
+    backend = connect(patience_s=20)
     with pytest.raises(QassayError) as caught:
-        connect(patience_s=20).submit(job(1), 0.0, KEY)
+        collect(backend, backend.submit(job(1), 0.0, KEY), job(1))
     assert next(iter(toy.jobs)) in caught.value.remedy
     assert sum(pauses) <= 20
 
@@ -96,9 +121,7 @@ def test_a_job_that_is_not_listed_at_first_is_asked_for_again(connect, toy, job,
     backend, action = connect(), job(1)
     handle = backend.submit(action, 0.0, KEY)
     toy.errors["fetch"] = [http_error(404), KeyError("status")]
-    while (record := backend.result(handle, action)) is None:
-        time.sleep(1)
-    assert record["bits"].shape == (1, 10, 1)
+    assert collect(backend, handle, action)["bits"].shape == (1, 10, 1)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ from qassay_kit_gates import Circuits
         ({"target": " "}, "For example toy:one"),
         ({"action": dict}, "some-qtype has actions of another kind"),
         ({"max_shots": 0}, "--backend-option max_shots"),
+        ({"live": False, "min_shots": 500}, "in at most 40 circuits"),
+        ({"min_shots": 10**6}, "less than min_shots"),
         ({"max_shot": 5}, "max_shots"),
     ],
 )

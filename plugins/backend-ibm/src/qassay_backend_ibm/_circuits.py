@@ -20,7 +20,7 @@ class Compiler:
         self._layout = list(layout or range(backend.num_qubits))
         if max(self._layout) >= backend.num_qubits:
             last = backend.num_qubits - 1
-            raise InputError(f"--backend-option layout: {backend.name} has qubits 0 to {last}.")
+            raise InputError(f"--backend-option qubits: {backend.name} has qubits 0 to {last}.")
         self.limits = Limits(
             qubits=len(self._layout),
             max_shots=MAX_EXECUTIONS,

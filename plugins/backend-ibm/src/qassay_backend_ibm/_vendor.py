@@ -11,15 +11,15 @@ from qassay_kit_vendors import Machine, Options, Trouble, Vendor
 
 @attrs.frozen(kw_only=True)
 class IbmOptions(Options):
-    layout: tuple[int, ...] = setting(
+    qubits: tuple[int, ...] = setting(
         "The machine's qubits that stand for the circuit's 0, 1, 2 and so on. By default, its own.",
         default=(),
         min=0,
     )
 
     def __attrs_post_init__(self) -> None:
-        if len(set(self.layout)) != len(self.layout):
-            raise Invalid("names a qubit twice", "layout")
+        if len(set(self.qubits)) != len(self.qubits):
+            raise Invalid("names a qubit twice", "qubits")
 
 
 class Ibm(Vendor):
@@ -48,9 +48,9 @@ class Ibm(Vendor):
         from qassay_backend_ibm import _cloud, _local
 
         if self.is_local(device):
-            return _local.LocalFake(device.lower(), options.layout)
+            return _local.LocalFake(device.lower(), options.qubits)
         self._saved_tokens = _cloud.saved_tokens()
-        return _cloud.CloudMachine(_cloud.log_in(self.login), device.lower(), options.layout)
+        return _cloud.CloudMachine(_cloud.log_in(self.login), device.lower(), options.qubits)
 
     def trouble(self, error: Exception) -> Trouble:
         from qiskit_ibm_runtime.accounts import InvalidAccountError

@@ -1,7 +1,7 @@
 """A machine or the simulator in IonQ's cloud. Each circuit is a job, named by its tag."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -103,18 +103,29 @@ class IonqMachine:
                 f"IonQ mitigated the job {job['id']}, so its results are not raw shots."
             )
         if not self._is_ideal and (listed := self._api.result(job, "shots")):
-            return bits_of_outcomes([int(outcome) for outcome in listed], read)
+            return bits_of_outcomes(_outcomes(listed), read)
         if not (shares := self._api.result(job, "probabilities")):
             raise LookupError("IonQ lists neither shots nor probabilities for it.")
         chances = np.array(list(shares.values()), float)
+        if not (np.all((chances >= 0) & (chances < 1.01)) and chances.any()):
+            raise JobFailed(f"IonQ's results for {job['id']} are not probabilities.")
         if self._is_ideal:
             rng = np.random.default_rng([1, zlib.crc32(job["id"].encode())])
             counts = rng.multinomial(shots, chances / chances.sum())
         else:
             counts = np.rint(chances * shots).astype(int)
-            if not np.allclose(counts, chances * shots, rtol=0, atol=COUNT_TOLERANCE):
+            whole = np.allclose(counts, chances * shots, rtol=0, atol=COUNT_TOLERANCE)
+            if not whole or counts.sum() != shots:
                 raise JobFailed(f"IonQ's results for {job['id']} are not counts of {shots} shots.")
-        return shots_from_counts(dict(zip(map(int, shares), counts, strict=True)), read, job["id"])
+        by_outcome = dict(zip(_outcomes(shares), counts, strict=True))
+        return shots_from_counts(by_outcome, read, job["id"])
+
+
+def _outcomes(written: Iterable[object]) -> list[int]:
+    texts = [str(outcome) for outcome in written]
+    if not all(text.isdecimal() for text in texts):
+        raise LookupError("IonQ lists an outcome that is not a whole number.")
+    return [int(text) for text in texts]
 
 
 def _description(api: Api, device: str) -> Mapping[str, Any]:

@@ -8,6 +8,11 @@ from qassay_kit_vendors import Machine, Options, Trouble, Vendor
 
 @attrs.frozen(kw_only=True)
 class IonqOptions(Options):
+    min_shots: int = setting(
+        "The fewest shots of a circuit. With max_shots, it caps the jobs, each of which is priced.",
+        default=100,
+        min=1,
+    )
     noise_model: str = setting(
         "For ionq:simulator, the machine whose noise it imitates, such as forte-1.",
         default="ideal",

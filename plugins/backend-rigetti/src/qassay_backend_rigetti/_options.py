@@ -8,6 +8,11 @@ from qassay_kit_vendors import Options
 
 @attrs.frozen(kw_only=True)
 class BraketOptions(Options):
+    min_shots: int = setting(
+        "The fewest shots of a circuit. With max_shots, it caps Braket's fees for each task.",
+        default=100,
+        min=1,
+    )
     bucket: str | None = setting(
         "The S3 bucket that results go to. By default Braket's own, which is made if need be.",
         default=None,

@@ -1,10 +1,9 @@
 """One backend for every vendor. A job of ours is one or more of theirs."""
 
-import contextlib
 import functools
 import time
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -13,7 +12,8 @@ from numpy.typing import NDArray
 
 from qassay import Backend, Invalid, JobFailed, QassayError, Record, digest, within
 from qassay_kit_gates import Circuits, bits_record, to_qiskit
-from qassay_kit_vendors._line import Line, Stuck
+from qassay_kit_vendors._line import Line
+from qassay_kit_vendors._outbox import LONGEST_WAIT_S, TAG_PREFIX, Outbox
 from qassay_kit_vendors._trouble import Backoff, Trouble
 from qassay_kit_vendors._vendor import Machine
 
@@ -46,7 +46,7 @@ class VendorBackend(Backend):
         self._machine = machine
         self._line = line
         self._compiled = functools.lru_cache(maxsize=1000)(self._compile)
-        self._sent: dict[str, str] = {}
+        self._outbox = Outbox(name, machine, line)
         self._waits: dict[str, _Wait] = {}
 
     @property
@@ -66,6 +66,8 @@ class VendorBackend(Backend):
         if not limits.min_shots <= action.shots <= limits.max_shots:
             allowed = f"{limits.min_shots:,} to {limits.max_shots:,}"
             raise Invalid(f"got {action.shots:,}; {self._name} allows {allowed}", "shots")
+        if action.shots < (fewest := self._line.options.min_shots):
+            raise Invalid(f"got {action.shots:,}; the trial's min_shots is {fewest:,}", "shots")
         at_once = action.shots * min(len(action.circuits), limits.circuits)
         if limits.total_shots and at_once > limits.total_shots:
             allowed = f"{self._name} allows {limits.total_shots:,} in one job"
@@ -79,22 +81,21 @@ class VendorBackend(Backend):
 
     def submit(self, action: Circuits, clock_s: float, key: str) -> str:
         self.check(action)
-        job_ids: list[str] = []
-        for index, part in enumerate(self._parts(action)):
-            tag = f"qassay-{self._trial}-{key}-{index}"
-            try:
-                job_ids.append(self._hand_over(tag, [one.program for one in part], action.shots))
-            except JobFailed:
-                self._withdraw(job_ids)
-                raise
-        return SEPARATOR.join(job_ids)
+        parts = self._parts(action)
+        tags = [f"{TAG_PREFIX}{self._trial}-{key}-{index}" for index in range(len(parts))]
+        until = time.monotonic() + LONGEST_WAIT_S
+        job_ids = self._hand_over(tags, parts, action.shots, until)
+        return SEPARATOR.join([*job_ids, *tags[len(job_ids) :]])  # `result` hands over the rest
 
     def result(self, handle: str, action: Circuits) -> Record | None:
         wait = self._waits.setdefault(handle, _Wait(Backoff(self._line.options.backoff_s)))
         if time.monotonic() < wait.not_before:
             return None
-        pending = list(zip(handle.split(SEPARATOR), self._parts(action), strict=True))
-        for job_id, part in pending[len(wait.parts) :]:
+        parts = self._parts(action)
+        job_ids = self._hand_over(handle.split(SEPARATOR), parts, action.shots, time.monotonic())
+        if len(job_ids) < len(parts):
+            return None
+        for job_id, part in list(zip(job_ids, parts, strict=True))[len(wait.parts) :]:
             try:
                 bits = self._poll(job_id, part, action.shots, wait)
             except JobFailed:
@@ -111,7 +112,7 @@ class VendorBackend(Backend):
 
     def cancel(self, handle: str) -> None:
         wait = self._waits.pop(handle, None)
-        self._withdraw(handle.split(SEPARATOR)[len(wait.parts) if wait else 0 :])
+        self._outbox.withdraw(handle.split(SEPARATOR)[len(wait.parts) if wait else 0 :])
 
     def _compile(self, text: str) -> _Compiled:
         circuit = to_qiskit(text)
@@ -126,22 +127,21 @@ class VendorBackend(Backend):
         size = self._machine.limits.circuits
         return [compiled[start : start + size] for start in range(0, len(compiled), size)]
 
-    def _hand_over(self, tag: str, programs: list[Any], shots: int) -> str:
-        def attempt() -> str:
-            # An earlier attempt, or an earlier process, may have arrived without our hearing so.
-            return self._machine.find(tag) or self._machine.send(tag, programs, shots)
-
-        if tag not in self._sent:
+    def _hand_over(
+        self, jobs: list[str], parts: list[list[_Compiled]], shots: int, until: float
+    ) -> list[str]:
+        """The vendor's ids, as far as the first part that it cannot take yet."""
+        job_ids: list[str] = []
+        for job, part in zip(jobs, parts, strict=True):
             try:
-                self._sent[tag] = self._line.insist(attempt, self._line.options.patience_s)
-            except Stuck as stuck:
-                if stuck.trouble is Trouble.REFUSED:
-                    raise JobFailed(f"{self._name} refused the job. {stuck}") from None
-                raise QassayError(
-                    f"A job could not be handed to {self._name}. {stuck}",
-                    f"If it did arrive, the vendor lists it as {tag}.",
-                ) from None
-        return self._sent[tag]
+                job_id = self._outbox.hand_over(job, [one.program for one in part], shots, until)
+            except JobFailed:
+                self._outbox.withdraw(job_ids)
+                raise
+            if job_id is None:
+                break
+            job_ids.append(job_id)
+        return job_ids
 
     def _poll(
         self, job_id: str, part: list[_Compiled], shots: int, wait: _Wait
@@ -163,10 +163,3 @@ class VendorBackend(Backend):
                 f"where {wanted[:5]} was asked for."
             )
         return bits
-
-    def _withdraw(self, job_ids: Iterable[str]) -> None:
-        patience_s = min(self._line.options.patience_s, 5 * self._line.options.backoff_s)
-        for job_id in job_ids:
-            # Vendors refuse to cancel a job that has just ended, and that is no fault.
-            with contextlib.suppress(Stuck, JobFailed, QassayError):
-                self._line.insist(functools.partial(self._machine.cancel, job_id), patience_s)

@@ -51,9 +51,11 @@ class Line:
             raise MissingError(cause, self.vendor.login) from None
         return trouble
 
-    def insist(self, attempt: Callable[[], T], patience_s: float) -> T:
+    def insist(
+        self, attempt: Callable[[], T], patience_s: float, backoff: Backoff | None = None
+    ) -> T:
         """Repeat an attempt through passing trouble. Raises `Stuck` if that does not help."""
-        backoff = Backoff(self.options.backoff_s)
+        backoff = backoff or Backoff(self.options.backoff_s)
         deadline = time.monotonic() + patience_s
         while True:
             try:
@@ -62,11 +64,13 @@ class Line:
                 trouble = self.trouble(error)
                 pause_s = backoff.pause_s(error)
                 if trouble is not Trouble.PASSING or time.monotonic() + pause_s > deadline:
-                    raise Stuck(trouble, self.told(error)) from None
+                    raise Stuck(trouble, self.told(error), pause_s) from None
             time.sleep(pause_s)
 
 
 class Stuck(Exception):
-    def __init__(self, trouble: Trouble, told: str) -> None:
+    def __init__(self, trouble: Trouble, told: str, pause_s: float) -> None:
         super().__init__(told)
         self.trouble = trouble
+        self.pause_s = pause_s
+        """Before another attempt."""

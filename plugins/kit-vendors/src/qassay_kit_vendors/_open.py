@@ -1,5 +1,7 @@
 """Everything that is settled before a trial begins."""
 
+import attrs
+
 from qassay import Backend, Bench, InputError, Invalid, MissingError, parse
 from qassay_kit_gates import Circuits
 from qassay_kit_vendors._backend import VendorBackend
@@ -25,11 +27,20 @@ def open_backend(bench: Bench, vendor: Vendor) -> Backend:
         options = parse(vendor.options_type, dict(bench.options))
     except Invalid as error:
         raise InputError(f"--backend-option {error.cause}") from None
+    if vendor.is_local(device) and "min_shots" not in map(str.lower, bench.options):
+        options = attrs.evolve(options, min_shots=1)  # it charges nothing
+    if options.min_shots > options.max_shots:
+        raise InputError(
+            f"max_shots is {options.max_shots:,}, less than min_shots, {options.min_shots:,}.",
+            "Change either with --backend-option.",
+        )
     if not (bench.may_send or vendor.is_local(device)):
+        circuits = f", in at most {options.max_shots // options.min_shots:,} circuits"
         raise InputError(
             f"{vendor.name}:{device} is a vendor's service, which may charge your account. "
             "Nothing was sent.",
-            f"Add --live to allow up to {options.max_shots:,} shots. "
+            f"Add --live to allow up to {options.max_shots:,} shots a trial"
+            f"{circuits if options.min_shots > 1 else ''}. "
             "--backend-option max_shots=N sets another cap.",
         )
     line = Line(vendor, options)

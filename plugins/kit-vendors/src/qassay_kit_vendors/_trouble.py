@@ -4,6 +4,8 @@ import enum
 from collections.abc import Iterator
 from http import HTTPStatus
 
+LONGEST_ASKED_S = 3600.0
+
 
 class Trouble(enum.Enum):
     CREDENTIAL = enum.auto()
@@ -47,7 +49,7 @@ class Backoff:
         for holder in _holders(error):
             asked = str((getattr(holder, "headers", None) or {}).get("Retry-After", ""))
             if asked.isdecimal():
-                return max(pause_s, float(asked))
+                return max(pause_s, min(float(asked), LONGEST_ASKED_S))
         return pause_s
 
 

@@ -19,6 +19,11 @@ class Options:
     """What `--backend-option` may set. A vendor that has more subclasses this."""
 
     max_shots: int = setting("The most shots that one trial may run.", default=20_000, min=1)
+    min_shots: int = setting(
+        "The fewest shots of a circuit. With max_shots, it caps any fee for each circuit.",
+        default=1,
+        min=1,
+    )
     backoff_s: float = setting(
         "The first pause after a rate limit or an outage. It doubles, up to 60 times this.",
         default=1.0,
