@@ -4,9 +4,12 @@ import json
 import socket
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from toy_harness_model import KEY, Fail
 
 from qassay_agent_cli._gateway import wire
+from qassay_kit_llm import Price
 from qassay_lab import run_trial
 
 PRICE = {"input": 2, "output": 10, "cache_read": 0.5}
@@ -141,3 +144,34 @@ def test_a_harness_that_breaks_before_its_model_answers_is_not_blamed(model, tmp
     verdict = run_trial("coin-bias", agent="claude-code", agent_options=options, out=tmp_path)
     assert verdict.outcome == "infrastructure"
     assert "exited with code 1 before its model answered" in reason(verdict)
+
+
+WORDS = st.sampled_from(
+    [
+        *("type", "choices", "finish_reason", "message", "response", "usage", "error", "url"),
+        *("input_tokens", "prompt_tokens", "prompt_tokens_details", "cached_tokens"),
+    ]
+)
+EVENTS = st.recursive(
+    WORDS | st.none() | st.integers() | st.floats(),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(WORDS, inner, max_size=4),
+    max_leaves=10,
+)
+
+
+@settings(max_examples=150)
+@given(events=st.lists(EVENTS | st.fixed_dictionaries({"usage": EVENTS}), max_size=3))
+def test_no_reply_makes_the_cost_senseless(events):
+    reply = wire.Reply()
+    for event in events:
+        reply.read_line(b"data: " + json.dumps(event).encode())
+        assert str(wire.Fault.refusal(500, json.dumps(event).encode(), False)).startswith("HTTP")
+    usage = reply.usage(Price(input=1, output=1))
+    assert 0 <= usage.dollars < 1e8
+    assert min(usage.input_tokens, usage.output_tokens) >= 0
+
+
+def test_a_web_page_is_not_taken_for_the_models_answer():
+    reply = wire.Reply()
+    reply.read_whole(b"<html>Sign in to continue</html>")
+    assert "not a JSON object" in str(reply.fault)

@@ -213,3 +213,14 @@ def test_a_turn_that_the_provider_will_not_take_back_is_not_an_outage(trial):
     answer = call("submit_final_answer", answer={"value": 50})
     verdict = trial(in_turn(call("no such.tool"), Fail(400, "bad name"), answer, Say("Done.")))
     assert (verdict.outcome, verdict.ending) == ("science", "finished")
+
+
+def test_half_a_character_from_the_model_does_not_void_the_trial(trial):
+    turns = [
+        call("python", code="print('\ud83d')"),
+        call("add_notebook_entry", text="\ud83d"),
+        call("\ud83d /?"),
+        call("submit_final_answer", answer={"value": 50}),
+    ]
+    script = in_turn(Say("Half \ud83d"), *turns, Say("Done."))
+    assert trial(script, options={"model": "gpt-toy", "outage_minutes": 0}).outcome == "science"

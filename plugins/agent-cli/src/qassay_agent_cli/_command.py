@@ -2,17 +2,17 @@
 
 import json
 import os
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from qassay import Agent, AgentReport, Assignment, Invalid, Usage, digest, hookimpl, parse, setting
+from qassay import Agent, AgentReport, Assignment, Invalid, Usage, hookimpl, parse, setting
+from qassay_agent_cli._copies import Copies
 from qassay_agent_cli._gateway.server import Gateway
 from qassay_agent_cli._gateway.upstream import Upstream
-from qassay_agent_cli._options import Options, absolute
+from qassay_agent_cli._options import Options
 from qassay_agent_cli._session import prompt, with_model
 from qassay_kit_agents import Program, run
 from qassay_kit_llm import Provider
@@ -24,7 +24,7 @@ _MOST = 10**15
 @attrs.frozen(kw_only=True)
 class CommandOptions(Options):
     command: str = setting("Run by /bin/sh in the work folder.", length=100_000)
-    copy: tuple[str, ...] = setting("Files to put in the work folder first.", default=())
+    copy: tuple[str, ...] = setting("Files and folders to put in the work folder.", default=())
     provider: Provider | None = setting(
         "Reach `model` through qassay, which keeps the key and counts the cost.", default=None
     )
@@ -40,9 +40,6 @@ class CommandOptions(Options):
             raise Invalid("is required with base_url or price", "provider")
         if "/" in self.usage_file:
             raise Invalid("must be a file's name, with no folder", "usage_file")
-        for index, file in enumerate(self.copy):
-            if not absolute(file).is_file():
-                raise Invalid(f"there is no file {file}", "copy", index)
 
 
 @attrs.frozen(kw_only=True)
@@ -62,19 +59,18 @@ class Command:
     def __init__(self, options: CommandOptions) -> None:
         self._options = options
         self._grants = options.grants()
-        self._copied = [absolute(file) for file in options.copy]
+        self._copied = Copies.of(options.copy)
         self._upstream = None
         if provider := options.provider:
             self._upstream = Upstream.find(provider, options.model, options.base_url, options.price)
 
     @property
     def fingerprint(self) -> str:
-        return digest([digest(file.read_bytes()) for file in self._copied])[:12]
+        return self._copied.fingerprint()
 
     def work(self, assignment: Assignment) -> AgentReport:
         options = self._options
-        for file in self._copied:
-            shutil.copy(file, assignment.work_folder)
+        self._copied.put_in(assignment.work_folder)
         if self._upstream:
             report, _ = with_model(
                 assignment,

@@ -28,8 +28,11 @@ class Conversation:
         for call, result in zip(said.calls, response.results, strict=True):
             steps += [f"You called {call.name}: {shown(call)}", f"It gave: {result.text}"]
         steps += [response.text] if response.text else []
+        sendable = [step.encode(errors="replace").decode() for step in steps]
         self._characters += sum(map(len, steps))
-        self._record += map(_clipped, steps)
+        self._record += map(_clipped, sendable)
+        if sendable != steps:  # JSON can bring half of a surrogate pair, which cannot be sent back
+            self.cut_down()
 
     def cut_down(self) -> bool:
         """Begin again with a third as much, as plain text. False if only the task was left.

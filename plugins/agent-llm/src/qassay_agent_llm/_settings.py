@@ -5,9 +5,8 @@ from typing import Literal
 import attrs
 
 from qassay import Invalid, setting
-from qassay_kit_llm import TIERS, Options, Price
+from qassay_kit_llm import TIERS, Options, Price, Provider
 
-Provider = Literal["anthropic", "openai"]
 Effort = Literal["", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
 _MAX_TOKENS = {"anthropic": 32_000, "openai": 16_000}
 

@@ -4,7 +4,7 @@ import json
 import secrets
 import socketserver
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 
@@ -14,6 +14,8 @@ from qassay_agent_cli._gateway.upstream import Response
 from qassay_agent_cli._gateway.wire import Fault
 
 MAX_REQUEST_BYTES = 32 * 2**20
+MAX_REPLY_BYTES = 32 * 2**20
+"""Of a whole reply, or of one event in a stream."""
 MAX_CALLS_AT_ONCE = 16
 _SILENCE_S = 3600
 """A harness gives up on a silent call sooner, by its own rule."""
@@ -51,6 +53,12 @@ class _Refused(Exception):
         self.status, self.message = status, message
 
 
+def _within_limit(read: Callable[[int], bytes]) -> bytes:
+    if len(data := read(MAX_REPLY_BYTES + 1)) > MAX_REPLY_BYTES:
+        raise OSError(f"the reply is over {MAX_REPLY_BYTES // 2**20} MiB")
+    return data
+
+
 class _Handler(BaseHTTPRequestHandler):
     server: Gateway
     disable_nagle_algorithm = True
@@ -64,8 +72,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         try:
-            call = self._call()
             with self.server.places:
+                call = self._call()
                 # Counting tokens is free, and says nothing of the model's health.
                 if call.path != wire.COUNTING and not self.server.ledger.admit(call):
                     raise _Refused(403, "This trial may make no more calls.")
@@ -76,7 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _call(self) -> Call:
         upstream = self.server.ledger.upstream
         size = self.headers.get("content-length", "")
-        if not size.isdecimal() or int(size[:12]) > MAX_REQUEST_BYTES:
+        if not size.isdecimal() or len(size) > 20 or int(size) > MAX_REQUEST_BYTES:
             raise _Refused(413, f"A request needs a Content-Length up to {MAX_REQUEST_BYTES}.")
         body = self.rfile.read(int(size))
         keys = [self.headers.get(name, "") for name in ("x-api-key", "authorization")]
@@ -115,7 +123,7 @@ class _Handler(BaseHTTPRequestHandler):
                     self._end(call, fault)
                     self._write(rest)
                 elif call.path == wire.COUNTING:
-                    self._write(response.read())
+                    self._write(_within_limit(response.read))
                 else:
                     self._stream(call, response, ledger.begin())
         except BROKEN as error:
@@ -125,13 +133,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, call: Call, response: Response, reply: wire.Reply) -> None:
         if "event-stream" not in response.headers.get("content-type", ""):
-            reply.read(body := response.read())
+            reply.read_whole(body := _within_limit(response.read))
             self._end(call, reply.fault)
             self._write(body)
             return
         settled = False
         # To the end, even if the agent has hung up: the cost comes last.
-        while not self.server.closed and (line := response.readline()):
+        while not self.server.closed and (line := _within_limit(response.readline)):
             reply.read_line(line)
             if not settled and (reply.whole or reply.fault):
                 settled = True

@@ -5,6 +5,7 @@ They are Anthropic's Messages, and OpenAI's Responses and Chat Completions.
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -76,46 +77,58 @@ class Fault:
 class Reply:
     """What has been seen so far of a reply that began well."""
 
-    counts: dict[str, Any] = attrs.Factory(dict)
+    counts: dict[str, int] = attrs.Factory(dict)
     whole: bool = False
     fault: Fault | None = None
 
     def read_line(self, line: bytes) -> None:
         """Of a stream of server-sent events."""
         if line.startswith(b"data:"):
-            self.read(line[5:])
+            self._read(_object(line[5:]))
 
-    def read(self, data: bytes) -> None:
-        event = _object(data)
-        kind = event.get("type")
+    def read_whole(self, body: bytes) -> None:
+        """Of a reply that is no stream. A wrong address may answer with a web page."""
+        self._read(event := _object(body))
+        if not event:
+            self.fault = Fault("the reply is not a JSON object")
+
+    def _read(self, event: Mapping[str, Any]) -> None:
+        kind, choices = event.get("type"), event.get("choices")
         self.whole |= kind in ("message_stop", "response.completed", "response.incomplete")
-        self.whole |= any(choice.get("finish_reason") for choice in event.get("choices") or ())
+        for choice in choices if isinstance(choices, list) else ():
+            self.whole |= isinstance(choice, dict) and bool(choice.get("finish_reason"))
         for part in (event, event.get("message"), event.get("response")):
             if not isinstance(part, dict):
                 continue
-            if isinstance(counts := part.get("usage"), dict):
-                self.counts |= {name: count for name, count in counts.items() if count}
+            if isinstance(usage := part.get("usage"), dict):
+                details = usage.get("input_tokens_details") or usage.get("prompt_tokens_details")
+                self.counts |= _counts_in(usage) | _counts_in(details)
             if error := part.get("error") or (part if part.get("type") == "error" else None):
                 words = json.dumps(error)[:300]
                 self.fault = Fault(words, passing=bool(_PASSING.search(words)))
 
     def usage(self, price: Price | None) -> Usage:
-        counts = self.counts
-        fresh = counts.get("input_tokens") or counts.get("prompt_tokens", 0)
-        output = counts.get("output_tokens") or counts.get("completion_tokens", 0)
+        counts = Counter(self.counts)
         # OpenAI counts cached tokens within the input, and Anthropic beside it.
-        within = counts.get("input_tokens_details") or counts.get("prompt_tokens_details", {})
-        cached, written = within.get("cached_tokens") or 0, within.get("cache_write_tokens") or 0
-        fresh -= cached + written
-        cached += counts.get("cache_read_input_tokens", 0)
-        written += counts.get("cache_creation_input_tokens", 0)
-        tokens = Tokens(input=fresh, output=output, cache_read=cached, cache_write=written)
+        cached, written = counts["cached_tokens"], counts["cache_write_tokens"]
+        tokens = Tokens(
+            input=max(0, (counts["input_tokens"] or counts["prompt_tokens"]) - cached - written),
+            output=counts["output_tokens"] or counts["completion_tokens"],
+            cache_read=cached + counts["cache_read_input_tokens"],
+            cache_write=written + counts["cache_creation_input_tokens"],
+        )
         return usage_of(tokens, price or Price(input=0, output=0), batch=False)
+
+
+def _counts_in(usage: object) -> dict[str, int]:
+    """Without zeros, by which a late event would undo an earlier one's count."""
+    items = usage.items() if isinstance(usage, dict) else ()
+    return {name: int(n) for name, n in items if isinstance(n, int | float) and 0 < n < 10**12}
 
 
 def _object(data: bytes) -> dict[str, Any]:
     try:
         value = json.loads(data)
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
