@@ -1,5 +1,6 @@
 """Puts an exported task on the disk, whole or not at all."""
 
+import contextlib
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -32,9 +33,11 @@ def write(folder: Path, files: Mapping[str, bytes]) -> None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
                 path.chmod(0o755 if path.suffix == ".sh" else 0o644)
-            if folder.exists():
-                folder.rename(Path(scratch, "old"))
-            draft.rename(folder)
+            with contextlib.ExitStack() as undo:
+                if folder.exists():
+                    undo.callback(folder.rename(Path(scratch, "old")).rename, folder)
+                draft.rename(folder)
+                undo.pop_all()
     except OSError as error:
         raise InputError(
             f"Cannot write {folder}: {error.strerror}.", "Choose another --out."
