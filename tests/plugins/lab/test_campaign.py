@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import shutil
@@ -5,11 +6,15 @@ import signal
 import time
 from collections import Counter
 
+import attrs
 import psutil
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import qassay
-from qassay_lab import grade, read_trials
+from qassay_lab import TrialFolder, bench, grade, read_trials
+from qassay_lab._campaign.config import Campaign
 
 pytestmark = pytest.mark.usefixtures("warm_workers")
 
@@ -50,7 +55,7 @@ def test_an_agent_added_later_meets_the_same_instances_and_nothing_is_run_twice(
 
     agents["a"]["shots"] = 5
     refusal = quick_cli("bench", campaign(agents=agents), code=2).stderr
-    assert "agents.a" in refusal
+    assert "agents.a.shots has changed from null to 5" in refusal
     assert "new name" in refusal
 
 
@@ -140,7 +145,8 @@ def test_a_review_is_kept_beside_the_verdict_and_a_quarantined_trial_is_replaced
     quick_cli(
         "review", first, "--outcome", "science", "--why", "It guessed.", "--source", "a reader"
     )
-    quick_cli("review", second, "--outcome", "quarantine", "--why", "The disk was full.")
+    assert "holds 2 trials" in quick_cli("review", ".", "--outcome=pass", "--why=x", code=2).stderr
+    quick_cli("review", second.parent, "--outcome", "quarantine", "--why", "The disk was full.")
     assert (first / "verdict.json").read_bytes() == verdict
     review = trials_of(quick_cli)[0].reviews[0]
     assert (review.outcome, review.why, review.source) == ("science", "It guessed.", "a reader")
@@ -169,7 +175,7 @@ def test_an_edited_agent_or_another_secret_is_refused(cli, campaign):
     file = campaign(agents={"command": {"command": "python agent.py", "copy": ["agent.py"]}})
     assert "No module named" in cli("bench", file, "--set", "repeats=1").stderr
     script.write_text("")
-    assert "the files of command" in cli("bench", file, code=2).stderr
+    assert "the files of the agent command" in cli("bench", file, code=2).stderr
 
     secret = cli.folder / "campaigns/study/secret.json"
     secret.write_text(json.dumps(json.loads(secret.read_text()) | {"secret": "0" * 32}))
@@ -221,3 +227,70 @@ def test_an_agent_that_may_read_the_project_cannot_read_the_campaigns_secret(cli
     transcript = (trial.verdict.directory / "transcript.txt").read_text()
     assert "public words" in transcript
     assert json.loads(secret.read_text())["secret"] not in transcript
+
+
+def test_paths_start_from_the_file_wherever_the_campaign_is_run_or_moved(quick_cli):
+    project = quick_cli.folder / "project"
+    (project / "mine/parts").mkdir(parents=True)
+    (project / "mine/parts/words").write_text("found")
+    (project / "mine/.env").write_text("a key")
+    agent = {"command": "cat mine/parts/words mine/.env", "copy": ["mine"]}
+    keys = {"agents": {"command": agent}, "tasks": "coin-bias", "repeats": 1}
+    (project / "study.yaml").write_text(qassay.to_yaml(keys))
+    quick_cli("bench", "project/study.yaml")
+    moved = project.rename(quick_cli.folder / "moved")
+    assert quick_cli.json("bench", "moved/campaigns/study", "--set", "repeats=2")["ran"] == 1
+    printed = [file.read_text() for file in moved.rglob("transcript.txt")]
+    assert [text.startswith("found") and "a key" not in text for text in printed] == [True, True]
+
+
+def test_an_agent_edited_during_a_run_stops_it_and_running_trials_finish(quick_cli, campaign):
+    script = quick_cli.folder / "agent.py"
+    script.write_text("")
+
+    class Editor:
+        @qassay.hookimpl
+        def qassay_event(self, event):
+            script.write_text("print('edited')")
+
+    agents = {"a": {"kind": "tosser", "wait_s": 1}}
+    agents["command"] = {"command": "python agent.py", "copy": ["agent.py"]}
+    with pytest.raises(qassay.InputError, match="not those with which this run began"):
+        bench(quick_cli.folder / campaign(agents=agents), observers=[Editor()])
+    assert [(trial.contestant, trial.outcome) for trial in trials_of(quick_cli)] == [("a", "pass")]
+
+
+def test_a_live_trial_is_not_retried_and_later_goes_on_with_its_jobs(quick_cli, campaign):
+    provider = quick_cli.folder / "provider"
+    provider.mkdir()
+    (provider / "fail-check").touch()
+    live = {"backend": "queue:provider", "backend_options": {"max_shots": 140_000}}
+    file = campaign(agents=["reference"], tasks="coin-live-bet", repeats=1, **live)
+    result = quick_cli.json("bench", file, "--live", code=1)
+    assert (result["ran"], result["finished"]) == (1, 0)
+    sent = {job: job.read_text() for job in provider.glob("*.job-*")}
+    (provider / "fail-check").unlink()
+    assert quick_cli.json("bench", file, "--live")["finished"] == 1
+    (trial,) = trials_of(quick_cli)
+    assert (trial.verdict.live, trial.verdict.repeat) == (True, 1)
+    assert TrialFolder(trial.verdict.directory).history().backend_options == {"max_shots": 140_000}
+    assert {job: job.read_text() for job in provider.glob("*.job-*")} == sent != {}
+
+
+WORDS = st.sampled_from(["reference", "kind", "KIND", "coin-*", "all", "[", "..", "notebook", ""])
+VALUES = st.recursive(
+    WORDS | st.none() | st.booleans() | st.integers(-1, 3) | st.floats() | st.text(max_size=3),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
+    max_leaves=6,
+)
+KEYS = st.sampled_from([field.name for field in attrs.fields(Campaign)])
+
+
+@settings(max_examples=150)
+@given(keys=st.dictionaries(KEYS, VALUES, max_size=2))
+def test_any_campaign_gives_places_within_its_folder_or_a_reason(keys, tmp_path):
+    with contextlib.suppress(qassay.InputError, qassay.MissingError):
+        parsed = qassay.parse(Campaign, {"agents": ["reference"], "tasks": "coin-bias"} | keys)
+        for slot in parsed.slots():
+            assert len(slot.folder(tmp_path).resolve().relative_to(tmp_path).parts) == 5
+            assert parsed.agent(slot.agent)[0]

@@ -2,37 +2,46 @@
 
 import csv
 import functools
-import io
 import itertools
 import math
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TextIO, get_args
 
 import qassay
 from qassay import InputError, Outcome, TrialResult
 
-MAX_BYTES = 128 * 2**20
+MAX_CHARACTERS = 128 * 2**20
+MAX_LINES = 1_048_576
+"""As in a spreadsheet."""
+MAX_LINE = 100_000
+MAX_CELL = 200
 MAX_TITLE_ROWS = 50
 REQUIRED = ("agent", "task", "outcome")
 COLUMNS = (*REQUIRED, "metric", "direction", "instance", "repeat", "category")
 BLANKS = ("-", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
 SEPARATORS = ",;\t|"
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
+_GROUPED = re.compile(
+    r"[-+]?[1-9]\d{0,2}(?P<group>[.,'\s])\d{3}((?P=group)\d{3})*(?!(?P=group))([.,]\d+|(?<=['\s]...))"
+)
+"""Thousands whose mark cannot be for decimals: 1,261.5, 1.261,5 and 1 261."""
 
 
 def read_table(path: str | Path) -> list[TrialResult]:
     """A row for each trial. Columns that are not ours are ignored."""
     path = Path(path)
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_BYTES // 2**20} MiB.")
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as stream:
+            lines = _lines(stream, path)
+            separator, header, header_line = _header(lines, path)
+            rows = list(_rows(lines, path, separator, header, header_line))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text.", "Save it as CSV UTF-8.") from None
-    separator, header, header_line = _header(text, path)
-    rows = list(_rows(text, path, separator, header, header_line))
     reader = _Reader([cells for _, cells in rows], separator)
     trials = []
     for line, cells in rows:
@@ -43,51 +52,75 @@ def read_table(path: str | Path) -> list[TrialResult]:
     return trials
 
 
+def _lines(stream: TextIO, path: Path) -> Iterator[str]:
+    size = 0
+    for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE + 1), ""), start=1):
+        size += len(line)
+        if len(line) > MAX_LINE:
+            raise InputError(f"{path}, line {number}: it is over {MAX_LINE:,} characters long.")
+        if size > MAX_CHARACTERS:
+            raise InputError(f"{path} is over the limit of {MAX_CHARACTERS // 2**20} MiB.")
+        if number > MAX_LINES:
+            raise InputError(f"{path} is over the limit of {MAX_LINES:,} lines.")
+        yield line
+
+
+def _header(lines: Iterator[str], path: Path) -> tuple[str, list[str], int]:
+    nearest: set[str] = set()
+    for number, line in enumerate(itertools.islice(lines, MAX_TITLE_ROWS + 1), start=1):
+        for separator in SEPARATORS:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            names = [cell.strip().lower() for cell in cells]
+            nearest = max(nearest, set(REQUIRED) & set(names), key=len)
+            if len(nearest) == len(REQUIRED):
+                if twice := [name for name in COLUMNS if names.count(name) > 1]:
+                    raise InputError(f"{path}, line {number}: two columns are named {twice[0]}.")
+                return separator, names, number
+    lacking = " or ".join(name for name in REQUIRED if name not in nearest)
+    raise InputError(
+        f"{path} has no header with the columns agent, task and outcome.",
+        f"No column is named {lacking}."
+        if nearest
+        else f"A header may have at most {MAX_TITLE_ROWS} lines above it.",
+    )
+
+
 def _rows(
-    text: str, path: Path, separator: str, header: list[str], header_line: int
+    lines: Iterator[str], path: Path, separator: str, header: list[str], header_line: int
 ) -> Iterator[tuple[int, dict[str, str]]]:
     wanted = {name: index for index, name in enumerate(header) if name in COLUMNS}
-    reader = csv.reader(
-        itertools.islice(io.StringIO(text), header_line, None),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-    )
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             if not "".join(row).strip():
                 continue
             if "".join(row[len(header) :]).strip():
                 raise csv.Error(f"it has {len(row)} cells, and the header has {len(header)}")
-            row += [""] * (len(header) - len(row))
-            cells = {name: _cell(name, row[index]) for name, index in wanted.items()}
-            yield header_line + reader.line_num, cells
+            cells = {
+                name: _cell(name, row[index]) if index < len(row) else ""
+                for name, index in wanted.items()
+            }
+            if cells["outcome"].lower() != "outcome":
+                yield header_line + reader.line_num, cells
+            elif any(cell.lstrip("\ufeff").lower() != name for name, cell in cells.items()):
+                raise csv.Error("a second header has its columns in another order")
     except csv.Error as error:
         raise InputError(f"{path}, line {header_line + reader.line_num}: {error}.") from None
 
 
 def _cell(column: str, text: str) -> str:
-    cell = text.strip()
+    cell = sys.intern(text.strip())  # most are repeated many times
+    if len(cell) > MAX_CELL:
+        raise csv.Error(f"the {column} is over {MAX_CELL} characters long")
+    if column == "metric" and (match := _GROUPED.fullmatch(cell)):
+        return cell.replace(match["group"], "")
     return "" if column not in REQUIRED and cell.lower() in BLANKS else cell
-
-
-def _header(text: str, path: Path) -> tuple[str, list[str], int]:
-    for number, line in enumerate(text.split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS], start=1):
-        for separator in SEPARATORS:
-            cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
-            names = [cell.strip().lower() for cell in cells]
-            if set(REQUIRED) <= set(names):
-                if twice := [name for name in COLUMNS if names.count(name) > 1]:
-                    raise InputError(f"{path}, line {number}: two columns are named {twice[0]}.")
-                return separator, names, number
-    raise InputError(
-        f"{path} has no header with the columns agent, task and outcome.",
-        "A race also needs metric and direction.",
-    )
 
 
 class _Reader:
     def __init__(self, rows: list[dict[str, str]], separator: str) -> None:
+        self._task_names = {plugin.name for plugin in qassay.installed("tasks")}
+        self._tasks: dict[str, qassay.Task] = {}
         self._spellings: dict[tuple[str, str], str] = {}
         # A spreadsheet may leave the direction blank beside a blank metric.
         self._directions = {
@@ -103,7 +136,7 @@ class _Reader:
 
     def trial(self, cells: dict[str, str]) -> TrialResult:
         agent, task = self._name("agent", cells), self._name("task", cells)
-        known = _installed_task(task.lower())
+        known = self._installed(task.lower())
         outcome = _one_of(get_args(Outcome), "outcome", cells["outcome"])
         metric = self._metric(cells.get("metric", ""))
         direction = self._direction(cells, known)
@@ -122,6 +155,12 @@ class _Reader:
             metric=metric,
             direction=direction,
         )
+
+    def _installed(self, name: str) -> qassay.Task | None:
+        """An installed task of that name supplies its category, its layers and its direction."""
+        if name in self._task_names and name not in self._tasks:
+            self._tasks[name] = qassay.load("tasks", name)
+        return self._tasks.get(name)
 
     def _direction(self, cells: dict[str, str], known: qassay.Task | None) -> Any:
         first = self._directions.get(cells["task"].casefold())
@@ -148,7 +187,7 @@ class _Reader:
             problem = f"the mark in the metric {cell[:40]!a} may be for decimals or thousands"
             raise ValueError(f"{problem}; save the column with one decimal mark and no other")
         try:
-            value = float(cell.replace(",", "."))
+            value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
@@ -172,12 +211,3 @@ def _one_of(words: tuple[str, ...], column: str, cell: str) -> Any:
     if word not in words:
         raise ValueError(f"the {column} is {cell[:40]!a}; allowed: {', '.join(words)}")
     return word
-
-
-@functools.cache
-def _installed_task(name: str) -> qassay.Task | None:
-    """An installed task of that name supplies its category, its layers and its direction."""
-    if name not in {plugin.name for plugin in qassay.installed("tasks")}:
-        return None
-    task: qassay.Task = qassay.load("tasks", name)
-    return task

@@ -17,6 +17,8 @@ from qassay_lab._stored import STANDARD
 from qassay_lab._trial import TIME_LIMIT_MINUTES
 
 MAX_TRIALS = 1_000_000
+MAX_CONTESTANTS = 500
+"""Agents × conditions."""
 
 
 @attrs.frozen(kw_only=True)
@@ -34,6 +36,7 @@ class Campaign:
     minutes: float = setting("For a trial.", default=TIME_LIMIT_MINUTES, above=0, max=100_000)
     network: Literal["limited", "open"] = setting("What agents may reach.", default="limited")
     backend: str = setting("What carries out the jobs.", default="simulator")
+    backend_options: Mapping[str, Any] = setting("For each trial.", default=attrs.Factory(dict))
     seed: int | None = setting("Draw instances from this, and not from a secret.", default=None)
     workers: int = setting("Trials at a time.", default=2, min=1, max=1000)
     max_dollars: float | None = setting("For all trials together.", default=None, above=0)
@@ -45,6 +48,8 @@ class Campaign:
             raise Invalid("needs at least one agent", "agents")
         _check_names(self.agents, "agents")
         _check_names(self.conditions, "conditions")
+        if len(self.agents) * len(self.named_conditions) > MAX_CONTESTANTS:
+            raise Invalid(f"agents × conditions may be at most {MAX_CONTESTANTS}", "agents")
         if self.race_instances > self.repeats:
             raise Invalid(f"is more than repeats, {self.repeats}", "race_instances")
 
@@ -52,7 +57,9 @@ class Campaign:
         """An agent's plugin and its options."""
         given = self.agents[name] if isinstance(self.agents, Mapping) else None
         options = {key.lower(): value for key, value in (given or {}).items()}
-        return str(options.pop("kind", name)), options
+        if len(options) < len(given or {}):
+            raise Invalid("has an option twice, in different letter case", "agents", name)
+        return str(options.pop("kind", None) or name), options
 
     @property
     def named_conditions(self) -> dict[str, Conditions]:
@@ -94,8 +101,11 @@ class Slot:
     task: str
     repeat: int
 
+    def __str__(self) -> str:
+        return f"{self.agent}/{self.condition}/{self.task}/{self.repeat}"
+
     def folder(self, campaign: Path) -> Path:
-        return campaign / "trials" / self.agent / self.condition / self.task / str(self.repeat)
+        return campaign / "trials" / str(self)
 
 
 def _check_names(names: Iterable[str], key: str) -> None:

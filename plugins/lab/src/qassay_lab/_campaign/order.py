@@ -14,14 +14,15 @@ from pathlib import Path
 import attrs
 
 import qassay
-from qassay import InputError, Streams
+from qassay import InputError, QassayError, Streams
 from qassay_lab._campaign.config import Campaign, Slot
 from qassay_lab._campaign.store import SECRET, SECRET_FILE
 from qassay_lab._delivery import WORK_FOLDER
 from qassay_lab._grading import VERDICT_FILE, Verdict, grade, store
+from qassay_lab._log import read_resumable
 from qassay_lab._rig import Rig
 from qassay_lab._setup import SEALED_FILE, Setup
-from qassay_lab._stored import read_trials
+from qassay_lab._stored import REVIEWS_FILE, read_trials
 from qassay_lab._trial import Terms, attempt
 
 MAX_WORK_BYTES = 512 * 2**20
@@ -32,14 +33,34 @@ MAX_DEPTH = 16
 @attrs.frozen(kw_only=True)
 class Order:
     folder: Path
+    base: Path
+    """Where the campaign's relative paths start."""
     campaign: Campaign
     streams: Streams
     slot: Slot
+    fingerprint: str
+    """The agent's, when the run began."""
+    live: bool
     max_dollars: float | None
 
 
-def carry_out(order: Order) -> bytes | None:
-    """Run the trial in its place; or, if that is out of reach, return its folder as a zip file."""
+Reply = bytes | QassayError | OSError | None
+
+
+def carry_out(order: Order) -> Reply:
+    """Run the trial in its place; or, if that is out of reach, return its folder as a zip file.
+
+    An error is returned, since one that was raised would end the other workers' trials too.
+    """
+    with suppress(OSError):  # a cluster's worker may have the agent's files where it stands
+        os.chdir(order.base)
+    try:
+        return _carry_out(order)
+    except (QassayError, OSError) as error:
+        return error
+
+
+def _carry_out(order: Order) -> bytes | None:
     if not _is_within_reach(order):
         out = Path(tempfile.mkdtemp(prefix="qassay-trial-"))
         try:
@@ -77,15 +98,31 @@ def _attempt(order: Order, out: Path) -> Verdict:
     setup = attrs.evolve(setup, condition=slot.condition, repeat=slot.repeat)
     kind, options = campaign.agent(slot.agent)
     worker = qassay.load("agents", kind, options=options)
+    if order.fingerprint and order.fingerprint != getattr(worker, "fingerprint", ""):
+        raise InputError(
+            f"The files of the agent {slot.agent} are not those with which this run began.",
+            "Put them back, or give the agent a new name.",
+        )
     terms = Terms(
         minutes=campaign.minutes,
         network=campaign.network,
         max_dollars=order.max_dollars,
         private=(order.folder,),
     )
-    return attempt(
-        setup, worker, terms, agent=slot.agent, rig=Rig(backend=campaign.backend), out=out
-    )
+    rig = Rig(backend=campaign.backend, backend_options=campaign.backend_options, live=order.live)
+    if order.live and (earlier := paid_for(out)):
+        rig = attrs.evolve(rig, resume=earlier)
+        setup = rig.setup_of_task(slot.task, None, None)
+    return attempt(setup, worker, terms, agent=slot.agent, rig=rig, out=out)
+
+
+def paid_for(place: Path) -> Path | None:
+    """A live trial that can go on with the jobs that it has already sent."""
+    for sealed in sorted(place.glob(f"*/{SEALED_FILE}"), reverse=True):
+        with suppress(InputError):
+            if read_resumable(sealed.parent) and not sealed.with_name(REVIEWS_FILE).exists():
+                return sealed.parent
+    return None
 
 
 def _is_within_reach(order: Order) -> bool:

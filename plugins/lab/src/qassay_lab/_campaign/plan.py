@@ -39,7 +39,7 @@ def read_plan(folder: str | Path) -> CampaignPlan:
     except Invalid as error:
         raise InputError(f"{file} is damaged: {error.cause}") from None
     # A pattern may match other tasks here than where the campaign ran.
-    met = stored.tasks
+    met = stored.settled.task_versions
     return CampaignPlan(
         name=campaign.name or Path(folder).resolve().name,
         agents=tuple(campaign.agents),

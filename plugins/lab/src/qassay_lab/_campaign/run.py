@@ -1,41 +1,24 @@
 """Runs a campaign's missing trials. The folder is the only state, so running again resumes."""
 
+import contextlib
 import re
-from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import attrs
-
 import qassay
-from qassay import Document, Events, InputError, Invalid, MissingError, Streams
-from qassay_kit_workers import Lost, Work, Workers
+from qassay import Document, Events, InputError, Invalid, MissingError
+from qassay_kit_workers import Workers
 from qassay_lab._campaign.config import Campaign, Slot
-from qassay_lab._campaign.order import Order, carry_out, unpack
-from qassay_lab._campaign.purse import Purse
+from qassay_lab._campaign.order import paid_for
+from qassay_lab._campaign.schedule import CampaignResult, Schedule
 from qassay_lab._campaign.store import CAMPAIGN, CAMPAIGN_FILE, settle
-from qassay_lab._events import Progress
+from qassay_lab._grading import VERDICT_FILE
+from qassay_lab._rig import Rig
+from qassay_lab._setup import SEALED_FILE
 from qassay_lab._stored import StoredTrial, read_trials
-from qassay_lab._trial import last_words
 
-ATTEMPTS = 3
-"""At one trial in one run, while it ends as `infrastructure`."""
-FAULTS_IN_A_ROW = 6
-"""After so many, an agent is left until the next run."""
-
-
-@attrs.frozen(kw_only=True)
-class CampaignResult:
-    directory: Path
-    planned: int
-    finished: int
-    """Planned trials that count, from this run and earlier ones."""
-    ran: int
-    """Trials in this run, whether they count or not."""
-    dollars: float
-    stopped: tuple[str, ...]
-    """Why trials are still missing."""
+__all__ = ["CampaignResult", "bench"]
 
 
 def bench(
@@ -43,32 +26,50 @@ def bench(
     *,
     settings: Sequence[str] = (),
     out: str | Path | None = None,
+    live: bool = False,
     executor: str = "local",
     executor_options: Mapping[str, Any] | None = None,
     observers: Iterable[object] = (),
 ) -> CampaignResult:
     """Run or resume a campaign, from its file or its folder.
 
-    `settings` are assignments such as `repeats=5`. Workers import the main module, so a script
-    must call this under `if __name__ == "__main__":`.
+    `settings` are assignments such as `repeats=5`. `live` allows jobs to reach a vendor or real
+    equipment. Workers import the main module, so a script must call this under
+    `if __name__ == "__main__":`.
     """
     source = Path(source)
     if source.is_dir() and out is not None:
         raise InputError("A campaign's folder is resumed where it is.", "Leave out --out.")
+    if live and executor.lower() != "local":
+        raise InputError("Live trials run one at a time, on this machine.", "Leave out --executor.")
     document = _read(source, settings)
+    base = document.folder.resolve()
     with document.blaming():
         campaign = qassay.parse(Campaign, document.data)
         slots = campaign.slots()
-        fingerprints = _check_plugins(campaign, here=executor == "local")
+        with contextlib.chdir(base):
+            fingerprints = _check_plugins(campaign, here=executor.lower() == "local")
     folder = source if source.is_dir() else _folder_for(source, campaign, out)
-    pool = Workers(executor, campaign.workers, executor_options or {}, cpu_bound=False)
+    workers = 1 if live else campaign.workers  # two trials must not drive one apparatus
+    pool = Workers(executor, workers, executor_options or {}, cpu_bound=False)
     with pool:
         folder.mkdir(parents=True, exist_ok=True)
         with qassay.locked(folder):
             trials = read_trials(folder)
             counted = {_slot_of(trial) for trial in trials if trial.counts}
-            streams = settle(folder, campaign, fingerprints, counted)
-            run = _Run(folder, campaign, streams, pool, Events(observers), len(slots))
+            begun = counted | _ungraded(folder, live)
+            streams = settle(folder, base, campaign, fingerprints, begun)
+            run = Schedule(
+                folder=folder,
+                base=base,
+                campaign=campaign,
+                streams=streams,
+                fingerprints=fingerprints,
+                live=live,
+                pool=pool,
+                events=Events(observers),
+                planned=len(slots),
+            )
             for trial in trials:
                 run.account_for(trial)
             return run.complete([slot for slot in slots if slot not in counted])
@@ -77,7 +78,9 @@ def bench(
 def _read(source: Path, settings: Sequence[str]) -> Document:
     if source.is_dir():
         file = source / CAMPAIGN_FILE
-        document = Document(dict(CAMPAIGN.read(file).config), {(): str(file)})
+        stored = CAMPAIGN.read(file)
+        base = source / stored.base  # which is gone if the folder was moved alone
+        document = Document(dict(stored.config), {(): str(file)}, base if base.is_dir() else Path())
     else:
         document = Document.read(source)
     for assignment in settings:
@@ -94,6 +97,7 @@ def _check_plugins(campaign: Campaign, here: bool) -> dict[str, str]:
     """Find every fault that can be found before a trial is paid for, and each agent's files."""
     fingerprints = {}
     qassay.find("backends", campaign.backend.partition(":")[0])
+    Rig(backend=campaign.backend, backend_options=campaign.backend_options)
     kinds = [plugin.name for plugin in qassay.installed("agents")]
     for name in campaign.agents:
         kind, options = campaign.agent(name)
@@ -115,102 +119,14 @@ def _slot_of(trial: StoredTrial) -> Slot:
     return Slot(agent=v.agent, condition=v.condition, task=v.task, repeat=v.repeat)
 
 
-class _Run:
-    def __init__(
-        self,
-        folder: Path,
-        campaign: Campaign,
-        streams: Streams,
-        pool: Workers,
-        events: Events,
-        planned: int,
-    ) -> None:
-        self._folder, self._campaign, self._streams = folder, campaign, streams
-        self._pool, self._events, self._planned = pool, events, planned
-        self._purse = Purse(campaign.max_dollars, campaign.workers)
-        self._seen: set[str] = set()
-        self._waiting: deque[Slot] = deque()
-        self._attempts: Counter[Slot] = Counter()
-        self._faults_in_a_row: Counter[str] = Counter()
-        self._stopped: dict[str, str] = {}
-        self._finished = 0
-
-    def account_for(self, trial: StoredTrial) -> None:
-        if trial.verdict.evidence_head not in self._seen:
-            self._seen.add(trial.verdict.evidence_head)
-            self._purse.charge(trial.verdict.agent, trial.verdict.usage.dollars)
-
-    def complete(self, missing: Sequence[Slot]) -> CampaignResult:
-        self._waiting.extend(missing)
-        self._finished = self._planned - len(missing)
-        self._tell(f"{len(missing)} trials to run in {self._folder}")
-        running: dict[Work[bytes | None], Slot] = {}
-        while True:
-            while len(running) < self._campaign.workers and (slot := self._next()):
-                running[self._start(slot)] = slot
-            if not running:
-                break
-            for work, result in self._pool.finished(running).items():
-                self._conclude(running.pop(work), result)
-        stopped = list(self._stopped.values())
-        if self._waiting:
-            left = (self._campaign.max_dollars or 0) - self._purse.spent
-            stopped.append(f"${max(left, 0):.2f} is left of max_dollars, too little for a trial.")
-        return CampaignResult(
-            directory=self._folder,
-            planned=self._planned,
-            finished=self._finished,
-            ran=self._attempts.total(),
-            dollars=self._purse.spent,
-            stopped=tuple(stopped),
+def _ungraded(folder: Path, live: bool) -> set[Slot]:
+    """Places with a trial that may yet count: it lacks only its verdict, or is live and paused."""
+    slots = set()
+    for sealed in folder.glob(f"trials/*/*/*/*/*/{SEALED_FILE}"):
+        agent, condition, task, repeat = sealed.parts[-6:-2]
+        may_count = not sealed.with_name(VERDICT_FILE).exists() or (
+            live and paid_for(sealed.parents[1])
         )
-
-    def _next(self) -> Slot | None:
-        while self._waiting and self._waiting[0].agent in self._stopped:
-            self._waiting.popleft()
-        if self._waiting and self._purse.can_afford(self._waiting[0].agent):
-            return self._waiting.popleft()
-        return None
-
-    def _start(self, slot: Slot) -> Work[bytes | None]:
-        self._attempts[slot] += 1
-        order = Order(
-            folder=self._folder.absolute(),
-            campaign=self._campaign,
-            streams=self._streams,
-            slot=slot,
-            max_dollars=self._purse.hold(slot),
-        )
-        return self._pool.submit(carry_out, order)
-
-    def _conclude(self, slot: Slot, result: bytes | Lost | None) -> None:
-        self._purse.release(slot)
-        place = slot.folder(self._folder)
-        if isinstance(result, bytes):
-            unpack(result, place)
-        trials = read_trials(place)
-        new = [trial for trial in trials if trial.verdict.evidence_head not in self._seen]
-        for trial in new:
-            self.account_for(trial)
-        what = f"{slot.agent}, {slot.condition}, {slot.task} {slot.repeat}"
-        if counted := [trial for trial in trials if trial.counts]:
-            self._finished += 1
-            self._faults_in_a_row[slot.agent] = 0
-            verdict, why = counted[0].verdict, ""
-            if verdict.outcome == "no_submission":
-                why = f" ({verdict.ending}) {last_words(verdict.directory)}".rstrip()
-            self._tell(f"{what}: {counted[0].outcome}{why}")
-            return
-        reason = new[-1].verdict.checks[0].detail if new else getattr(result, "cause", "no verdict")
-        self._tell(f"{what}: infrastructure ({reason})")
-        self._faults_in_a_row[slot.agent] += 1
-        if self._faults_in_a_row[slot.agent] >= FAULTS_IN_A_ROW:
-            self._stopped[slot.agent] = f"{slot.agent} was stopped, as it kept failing: {reason}"
-        elif self._attempts[slot] >= ATTEMPTS:
-            self._stopped[what] = f"{what} failed {ATTEMPTS} times: {reason}"
-        else:
-            self._waiting.append(slot)
-
-    def _tell(self, text: str) -> None:
-        spent = f" (${self._purse.spent:.2f} so far)" if self._purse.spent else ""
-        self._events.emit(Progress(self._finished, self._planned, text + spent))
+        if repeat.isdecimal() and may_count:
+            slots.add(Slot(agent=agent, condition=condition, task=task, repeat=int(repeat)))
+    return slots

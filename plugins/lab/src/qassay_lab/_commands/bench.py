@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 import click
 
+import qassay
 from qassay import hookimpl
 from qassay.terminal import executor_options, json_option, say, show_json, show_table
 from qassay_lab._campaign.run import CampaignResult, bench
@@ -26,6 +27,11 @@ OUTCOMES = ("pass", "science", "contract", "no_submission")
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder under which the campaign's is made; by default campaigns/, beside FILE.",
+)
+@click.option(
+    "--live",
+    is_flag=True,
+    help="Allow every trial's jobs to reach a vendor, at your cost, or your apparatus.",
 )
 @executor_options
 @json_option
@@ -71,6 +77,8 @@ def _describe(result: CampaignResult, trials: list[StoredTrial]) -> None:
     folder = shlex.quote(str(result.directory))
     say(f"Files: {result.directory}")
     say(f"Next: qassay rank {folder}" if complete else "The same command runs the missing trials.")
+    if any(plugin.name == "view" for plugin in qassay.installed("commands")):
+        say(f"To read the trials: qassay view {folder}")
 
 
 @hookimpl

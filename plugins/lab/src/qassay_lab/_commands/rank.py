@@ -14,6 +14,9 @@ from qassay_lab._commands.shared import caveats
 from qassay_lab._stored import read_trials
 from qassay_lab._table import read_table
 
+MAX_CELLS = 100_000
+"""Of the table that --by prints."""
+
 
 @click.command("rank")
 @click.argument("source", metavar="DIR|CSV", type=click.Path(exists=True, path_type=Path))
@@ -46,7 +49,8 @@ def command(
     comparison = None
     if compare:
         if not hasattr(judge, "compare"):
-            raise InputError(f"The scorer {name} makes no paired comparison.")
+            cause = f"The scorer {name} makes no paired comparison."
+            raise InputError(cause, "Leave out --compare, or use --scorer pass_rate.")
         first, second = (_agent(agent, trials) for agent in compare)
         comparison = judge.compare(trials, first, second)
     ranking: Ranking = judge.rank(trials)
@@ -68,13 +72,17 @@ def _trials(source: Path) -> tuple[list[TrialResult], list[str]]:
     if source.is_dir():
         stored = read_trials(source)
         trials, notes = [trial.result for trial in stored if trial.counts], caveats(stored)
+    elif source.suffix.lower() in (".yaml", ".yml", ".json"):
+        raise InputError(
+            f"{source} is neither a folder of trials nor a CSV file.",
+            "Name the campaign's folder, which `qassay bench` prints: campaigns/NAME",
+        )
     else:
         rows = read_table(source)
         trials = [trial for trial in rows if trial.outcome != "infrastructure"]
-        left_out = len(rows) - len(trials)
-        notes = [f"Trials that ended as infrastructure, and do not count: {left_out}."] * (
-            left_out > 0
-        )
+        notes = []
+        if left_out := len(rows) - len(trials):
+            notes.append(f"Trials that ended as infrastructure, and do not count: {left_out}.")
     if not trials:
         raise InputError(f"{source} holds no finished trial that counts.", " ".join(notes))
     return trials, notes
@@ -112,6 +120,8 @@ def _describe(scorer: str, ranking: Ranking, by: str | None) -> None:
         return
     table = ranking.breakdowns[by]
     parts = sorted({part for row in table.values() for part in row})
+    if len(parts) * len(ranking.agents) > MAX_CELLS:
+        raise InputError(f"The table by {by} would have over {MAX_CELLS:,} cells.", "Use --json.")
     say()
     show_table(
         [by, *ranking.agents],
