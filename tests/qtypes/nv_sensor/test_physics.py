@@ -86,3 +86,7 @@ def test_every_string_of_a_ghz_state_has_the_chance_of_its_amplitude():
 def test_spins_of_a_product_state_share_no_noise():
     read = bits(sensor(), state="product", spins=2, time_us=8, phase_rad=math.pi / 2)
     assert abs(np.corrcoef(read[0].T)[0, 1]) < 0.02
+
+
+def test_a_time_of_minus_zero_is_no_time():
+    assert not bits(sensor(), state="product", spins=1, time_us=-0.0).any()

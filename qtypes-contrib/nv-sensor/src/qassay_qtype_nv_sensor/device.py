@@ -51,7 +51,8 @@ def phases_rad(
     pulses = (np.arange(echoes) + 0.5) / max(echoes, 1)
     start = rng.normal(0, noise_khz, shape)
     total = np.zeros(shape)
-    for index, stretch_us in enumerate(time_us * np.diff([0, *pulses, 1])):
+    # A time of -0.0 is in range, and would give a deviation of -0.0, which NumPy refuses.
+    for index, stretch_us in enumerate(abs(time_us) * np.diff([0, *pulses, 1])):
         age = stretch_us / tau_us
         end = rng.normal(start * math.exp(-age), noise_khz * math.sqrt(-math.expm1(-2 * age)))
         weight = math.tanh(age / 2)
