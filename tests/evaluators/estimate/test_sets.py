@@ -132,6 +132,13 @@ def test_a_set_needs_labels_that_an_answer_can_tell_apart(labels):
         rates(labels=labels)
 
 
+@pytest.mark.parametrize("names", [(), ("t1_us", "T1_us"), ("jobs",)])
+def test_a_task_needs_quantities_that_an_answer_can_tell_apart(names):
+    quantities = tuple(Quantity(name=name, help="", unit="", tolerance=1) for name in names)
+    with pytest.raises(ValueError, match="needs quantities"):
+        Criteria(quantities=quantities, evidence=None, refit=None, truth=None, blind=())
+
+
 def test_a_set_and_a_number_share_an_answer_and_the_refit_sees_both_claims():
     seen = []
 

@@ -81,7 +81,7 @@ class Criteria:
     Where a `Quantity` has one number or `Fitted`, a `QuantitySet` has a mapping of them by label.
     """
 
-    quantities: tuple[Quantity | QuantitySet, ...]
+    quantities: tuple[Quantity | QuantitySet, ...] = attrs.field()
     evidence: Callable[[Any, Sequence[Job]], str]
     """From the spec and the requests: what the jobs hold, in words that the agent will read.
 
@@ -106,3 +106,10 @@ class Criteria:
     """Whether the task means nothing on a real device, and so refuses a live backend."""
     merits: tuple[Merit, ...] = ()
     """A task that has any refuses a live backend too."""
+
+    @quantities.validator
+    def _are_distinct(self, _field: object, quantities: tuple[Quantity | QuantitySet, ...]) -> None:
+        # With no quantity every check would pass. An answer's keys match in any letter case.
+        keys = {"jobs", *(quantity.name.lower() for quantity in quantities)}
+        if not quantities or len(keys) <= len(quantities):
+            raise ValueError("a task needs quantities, whose names differ and are not `jobs`")
