@@ -87,7 +87,7 @@ def compare(count, name):
     )
 
     def ours(steps):
-        return system.drive(start.full(), DURATION_NS, envelope, steps)
+        return system.drive(start.full(), DURATION_NS, envelope, steps=steps)
 
     steps = next(n for n in range(10, 400, 2) if np.abs(ours(n) - exact).max() <= peer_error)
     ours_s, peer_s = side_by_side(lambda: ours(steps), peers[method], rounds=5)

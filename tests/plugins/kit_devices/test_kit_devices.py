@@ -103,7 +103,7 @@ def test_readout_errors_depend_on_the_qubit_and_on_its_state(rng):
 @pytest.mark.parametrize("level", range(4))
 def test_the_mean_level_during_a_readout_decays_as_an_oscillators(level, rng):
     # With level n falling n times as fast, ⟨n⟩ = n·exp(-t/T), here averaged over t in [0, 1].
-    signal = iq_points(np.full((1, 100_000), level), [0, 1, 2, 3], 0.1, 2.0, rng)
+    signal = iq_points(np.full((1, 100_000), level), [0, 1, 2, 3], rng, noise=0.1, lifetime=2.0)
     assert signal.real.mean() == pytest.approx(level * 2 * (1 - np.exp(-0.5)), abs=0.01)
     assert signal.imag.std() == pytest.approx(0.1, rel=0.02)
 

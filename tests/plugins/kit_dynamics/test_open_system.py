@@ -74,7 +74,7 @@ def test_a_smooth_drive_converges_on_qutip_at_fourth_order(levels):
 
     def error(steps):
         ours = model.system.drive(
-            model.start, durations, lambda u: [heights * np.sin(3 * u), u**2], steps
+            model.start, durations, lambda u: [heights * np.sin(3 * u), u**2], steps=steps
         )
         return abs(ours - expected).max()
 
@@ -118,7 +118,7 @@ def test_a_system_with_no_dynamics_keeps_its_state():
         (lambda: OpenSystem(N, controls=[X]).hold(PLUS, 1, [np.nan]), "finite"),
         (lambda: OpenSystem(N, controls=[X]).hold(PLUS, 1, [1j]), "real"),
         (lambda: OpenSystem(N, controls=[X]).hold(PLUS, 1, [np.ones((2, 2))]), "axes"),
-        (lambda: OpenSystem(N, controls=[X]).drive(PLUS, 1, lambda u: [u], 0), "steps"),
+        (lambda: OpenSystem(N, controls=[X]).drive(PLUS, 1, lambda u: [u], steps=0), "steps"),
     ],
 )
 def test_a_mistake_is_named(call, message):

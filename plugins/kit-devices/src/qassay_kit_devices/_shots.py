@@ -37,9 +37,10 @@ def misread(
 def iq_points(
     levels: NDArray[np.int64],
     centres: ArrayLike,
+    rng: np.random.Generator,
+    *,
     noise: float,
     lifetime: float,
-    rng: np.random.Generator,
 ) -> NDArray[np.complex128]:
     """I + iQ of a dispersive readout: each level's centre, averaged over the window, plus noise.
 

@@ -76,6 +76,7 @@ class OpenSystem:
         states: ArrayLike,
         duration: ArrayLike,
         envelope: Callable[[Real], Sequence[ArrayLike]],
+        *,
         steps: int,
     ) -> Complex:
         """Follow smooth coefficients, with an error that falls as the fourth power of `steps`.

@@ -63,7 +63,7 @@ class Model:
             return [*stretch.shift_mhz, *(gain * (stretch.bias_mhz + tone_mhz)).swapaxes(0, 1)]
 
         steps = ticks(self._device.spec, stretch, self._photons)
-        return self._system.drive(rho, stretch.duration_ns, envelope, steps)
+        return self._system.drive(rho, stretch.duration_ns, envelope, steps=steps)
 
     def rotate(self, rho: Complex, turn: Turn) -> Complex:
         spec, site = self._device.spec, turn.site.astype(int)

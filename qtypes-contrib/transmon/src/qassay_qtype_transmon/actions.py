@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from qassay import Invalid, setting
 from qassay_kit_devices import BaseSweep, Swept, field_setting, shots_setting, sweeps_setting
 
+__all__ = ["Delay", "Pulse", "Sequence", "Sweep", "Waveform"]
+
 MOST_SAMPLES = 4096
 PHASE = "Multiplies I + iQ by exp(i·phase): 0 rotates about +x, and π/2 about +y."
 PEAK = "the peak of |I + iQ|, with DRAG, and with a waveform's samples times its amplitude"

@@ -90,7 +90,7 @@ def _shaped_pulse(
     # A step for every two radians of the fastest transition, and enough to trace a short pulse.
     fastest_mhz = np.abs(detuning_mhz).max() + abs(device.anharmonicity_mhz)
     steps = 16 + math.ceil(RAD_PER_NS_PER_MHZ * fastest_mhz * duration_ns.max() / 2)
-    return system.drive(rho, duration_ns, envelope, steps)
+    return system.drive(rho, duration_ns, envelope, steps=steps)
 
 
 def gaussian(fraction: Real) -> tuple[Real, Real]:
@@ -114,4 +114,4 @@ def read_out(
     lifetime_ns = 1e3 * device.t1_us_at(clock_s) / (1 + device.thermal_photons)
     centres = np.array(device.readout.i) + 1j * np.array(device.readout.q)
     levels, windows = sample(chances, shots, rng), lifetime_ns / device.spec.readout_ns
-    return iq_points(levels, centres, device.readout.noise, windows, rng)
+    return iq_points(levels, centres, rng, noise=device.readout.noise, lifetime=windows)

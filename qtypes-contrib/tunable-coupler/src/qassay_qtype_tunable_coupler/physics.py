@@ -58,7 +58,7 @@ def follow(device: CoupledPair, states: Complex, fluxes: Fluxes, samples: int) -
     def controls(fractions: Real) -> tuple[Real, Real]:
         return _controls_ghz(device, *fluxes(duration_ns * fractions[:, 0]))
 
-    return _system(device, states.shape[-1]).drive(states, duration_ns, controls, samples)
+    return _system(device, states.shape[-1]).drive(states, duration_ns, controls, steps=samples)
 
 
 def hold(
