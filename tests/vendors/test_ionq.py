@@ -9,7 +9,7 @@ from loopback_service import Fault
 from qiskit import qasm2
 from qiskit.quantum_info import Statevector
 
-from qassay import InputError, Invalid, JobFailed, MissingError
+from qassay import InputError, Invalid, JobFailed, MissingError, QassayError
 from qassay_kit_gates import Circuits
 
 HEAD = 'OPENQASM 2.0; include "qelib1.inc"; qreg q[3]; creg c[3];'
@@ -135,3 +135,23 @@ def test_what_ionq_lacks_is_named(connect, monkeypatch):
     monkeypatch.delenv("IONQ_API_KEY")
     with pytest.raises(MissingError, match="IONQ_API_KEY"):
         connect()
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"probabilities": {"0": 1e9}},
+        {"probabilities": {"0": -1, "1": 1, "2": 1}},
+        {"probabilities": {"0": 1, "1": 1}},
+        {"probabilities": {"-1": 1}},
+        {"probabilities": {"0": None}},
+        {"probabilities": ["0"]},
+        {"shots": ["-1"] * 100},
+        {"shots": [1.5] * 100},
+    ],
+    ids=lambda result: str(result)[:40],
+)
+def test_senseless_results_are_never_taken_for_shots(connect, service, run, result):
+    service.execute = lambda _payload: result
+    with pytest.raises((JobFailed, QassayError), match=r"(?i)ionq"):
+        run(connect(backoff_s=0.001), job("h q[0];", shots=100))
