@@ -1,5 +1,7 @@
+import errno
 import json
 import sys
+from unittest import mock
 
 import pytest
 from markdown_it import MarkdownIt
@@ -206,3 +208,9 @@ def test_the_prompt_opens_an_editor_and_keeps_what_was_typed_after_a_mistake(
     assert "from 1 to 64" in invoke("review", proposed, typed="s\ne\ny\nq\n").stderr
     assert read_ledger(proposed).entry("K4").conjecture.test_family.layers == 9
     assert statuses(proposed) == ["proposed", "replaced", "proposed", "accepted"]
+
+
+def test_a_full_disk_is_found_before_a_reply_is_paid_for(run, server, quick_cli):
+    with mock.patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
+        assert "No space left" in quick_cli("conjecture", "propose", run, code=2).stderr
+    assert server.asked == []

@@ -54,6 +54,8 @@ def propose(
         thinking=True,
         max_tokens=max_tokens,
     )
+    with changing(folder):
+        pass  # a ledger that cannot be read or written is found before a reply is paid for
     reply = client.ask(prompt)
     first = _enter(folder, reply)
     if first.proposed or reply.stop not in ("finished", "cut_off"):
