@@ -330,7 +330,7 @@ def a_lab(reader, step):
     server = step.stack.enter_context(reader.start(f"exec qassay serve {task} --http --seed 1"))
     step.variables["LAB_FOLDER"] = folder = lab_folder(server)
     step.replace(r"trials/[\w-]+\.\.\./work", folder)
-    step.text = (CONTEXTS / "lab.py").read_text() + step.text
+    step.text = (CONTEXTS / "with-a-lab.py").read_text() + step.text
 
 
 @when(r"\A(?!# \S+\.py\n)", "python")
