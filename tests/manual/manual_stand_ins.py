@@ -14,7 +14,6 @@ import urllib.request
 import venv
 from pathlib import Path
 
-import numpy as np
 import toy_harness_model
 import toy_models
 from manual_pages import ROOT, examples
@@ -23,7 +22,6 @@ from manual_reader import wait_for
 from qassay_discovery import RunFolder
 from qassay_lab_client import connect
 
-FILES = Path(__file__).with_name("files")
 CONTEXTS = Path(__file__).with_name("contexts")
 STAND_INS = {"sh": [], "python": []}
 
@@ -100,34 +98,12 @@ def the_vendors_sdks(reader, step):
 
 # The reader's own files.
 
-SOLVER = "qtypes-contrib/transmon/src/*/tasks/drifted_t1/reference.py"
-W_STATE = "evaluators-contrib/state-synthesis/src/**/w_state.py"
-OWN_FILES = {
-    "solve.py": SOLVER,
-    "$HOME/harness/main.py": SOLVER,
-    "mine.py": W_STATE,
-    "w_state.py": W_STATE,
-    "ansatz.py": "evaluators-contrib/vqe-ground-state/src/**/tfim_ansatz.py",
-    "my_ansatz.py": "evaluators-contrib/trainability-frontier/src/**/frontier.py",
-    "memory.py": "evaluators-contrib/qec-memory/src/**/repetition_code.py",
-    "router.py": "qtypes-contrib/heavy-hex/src/*/tasks/routing_race/seed.py",
-    "mine.txt": "tests/manual/files/hamiltonian.txt",
-    "h2.txt": "tests/manual/files/hamiltonian.txt",
-}
 
-
-@when(r"^qassay ")
-def own_files(reader, step):
-    for name in OWN_FILES.keys() & re.findall(r"[\w$/.]+", step.text):
-        file = reader.folder / name.replace("$HOME", str(reader.home))
-        if not file.exists():
-            file.parent.mkdir(exist_ok=True)
-            shutil.copy(next(ROOT.glob(OWN_FILES[name])), file)
-
-
-@when(r"file: mine\.npy")
-def a_state_of_four_qubits(reader, step):
-    np.save(reader.folder / "mine.npy", (np.eye(16)[0] + np.eye(16)[15]) / np.sqrt(2))
+@when(r"\$HOME/harness/main\.py")
+def a_harness(reader, step):
+    (solver,) = ROOT.glob("qtypes-contrib/transmon/src/*/tasks/drifted_t1/reference.py")
+    (reader.home / "harness").mkdir(exist_ok=True)
+    shutil.copy(solver, reader.home / "harness/main.py")
 
 
 @when(r"--device device\.yaml")
@@ -170,28 +146,12 @@ def a_running_search(reader, step):
     step.checks.append(it_pauses)
 
 
-@when(r"^qassay export fixture DIR")
-def a_run_with_an_exploit(reader, step):
-    evaluator = ROOT / "tests/plugins/discovery/digits.py"
-    flags = f"--evaluator '{evaluator}' --mutator ast --set budget.max_evaluations=1"
-    reader.run(f"qassay discover '{FILES}/exploit.py' {flags}")
-    reader.run(f"qassay audit '{runs(reader)[-1]}'", code=1)
-
-
 @when(r"^qassay .*\bDIR\b")
 def the_latest_run(reader, step):
     if not runs(reader):
         reader.run(f"qassay discover w-state --mutator ast{SHORT_SEARCH}")
     step.replace(r"\bDIR\b", runs(reader)[-1])
-    step.replace(r"\bc-\d{4}\b", "c-0000")
-
-
-@when(r"TRIAL_FOLDER|trials/[\w-]+\.\.\.")
-def a_trial(reader, step):
-    if not (reader.folder / "trials").exists():
-        reader.run("qassay run t1-basic --seed 1")
-    step.replace("TRIAL_FOLDER", next(reader.folder.glob("trials/*")))
-    step.replace(r"(?<=-)\.\.\.", "*")
+    step.replace(r"\bc-\d{4}\b", "c-0000")  # the seed, which every run has
 
 
 @when(r"tcp://HOST:PORT")
