@@ -1,6 +1,8 @@
+import inspect
 import math
 import subprocess
 import sys
+import textwrap
 
 import cirq
 import numpy as np
@@ -11,6 +13,7 @@ from qiskit.circuit import Parameter, library
 from qiskit.quantum_info import Statevector
 
 import qassay
+from qassay_discovery import evaluate
 
 
 def ghz(n_qubits):
@@ -201,3 +204,20 @@ def test_loading_the_evaluator_imports_no_heavy_library():
 def test_a_setting_out_of_range_is_named(config, key, evaluator):
     with pytest.raises(qassay.Invalid, match=key):
         evaluator(**config)
+
+
+def test_the_gradient_map_names_the_line_whose_parameter_changes_nothing(tmp_path):
+    def build(n_qubits):
+        from qiskit import QuantumCircuit
+        from qiskit.circuit import Parameter
+
+        circuit = QuantumCircuit(n_qubits)
+        circuit.rz(Parameter("a phase of |0>"), 0)
+        circuit.ry(Parameter("the angle"), 0)
+        circuit.cx(0, 1)
+        return circuit
+
+    (file := tmp_path / "bell.py").write_text(textwrap.dedent(inspect.getsource(build)))
+    target = {"target": {"kind": "ghz", "n_qubits": 2}}
+    [row] = evaluate(str(file), "state_synthesis", target).details["gradient_map"]
+    assert (row["line"], row["parameters"], row["vanishing"]) == (6, 1, 1)

@@ -13,7 +13,7 @@ from qassay_evaluator_state_synthesis._baseline import qiskit_synthesis
 from qassay_evaluator_state_synthesis._config import Config
 from qassay_evaluator_state_synthesis._guardrails import admit, guardrails
 from qassay_kit_circuits import ROTATION_T_COST, Circuit, CircuitGoal, count, to_qasm
-from qassay_kit_circuits.guardrails import check_coupling, check_work
+from qassay_kit_circuits.guardrails import check_coupling, check_work, gradient_map
 
 if TYPE_CHECKING:
     from qassay_kit_circuits.fitting import Fit, Loss
@@ -22,6 +22,9 @@ SCREEN_STEPS = 60
 SCREEN_MARGIN = 0.2
 """The least fidelity that a screen allows a full fit to add. The README has the measurement."""
 FIT_GOAL = 1e-12
+GRADIENT_SAMPLES = 8
+VANISHING = 1e-9
+"""Of the largest gradient variance, since all of them shrink with the number of qubits."""
 
 _COSTS = {
     "two_qubit_gates": "two-qubit gates (CX, CY, CZ 1; iSWAP, RXX, RZZ and controlled rotations 2; "
@@ -112,6 +115,7 @@ class StateSynthesis(qassay.ProgramEvaluator):
                 "angles": list(fit.parameters),
                 "parameter_names": list(circuit.names),
                 "counts": attrs.asdict(counts),
+                "gradient_map": [] if stage == "screen" else _flat_lines(circuit, loss, rng),
             },
             exports={"qasm": to_qasm(circuit.bind(fit.parameters))},
         )
@@ -155,6 +159,15 @@ class StateSynthesis(qassay.ProgramEvaluator):
         config = self._config
         reached = min((1 - infidelity) / (1 - config.max_infidelity), 1.0)
         return 10 * reached - config.cost_weight * cost
+
+
+def _flat_lines(circuit: Circuit, loss: "Loss", rng: np.random.Generator) -> list[dict[str, Any]]:
+    """The lines that have a parameter on which the fidelity does not depend."""
+    points = loss.starts(GRADIENT_SAMPLES + 1, rng)[1:]  # the first may be the program's own hint
+    # Over a full turn the mean gradient is zero.
+    variances = np.mean([loss.value_and_gradient(point)[1] ** 2 for point in points], axis=0)
+    least = max(VANISHING * variances.max(initial=0), 1e-28)
+    return [row for row in gradient_map(circuit, variances.tolist(), least) if row["vanishing"]]
 
 
 @qassay.hookimpl

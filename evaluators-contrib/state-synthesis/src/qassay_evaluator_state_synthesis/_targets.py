@@ -41,7 +41,8 @@ class Target:
         if self.kind == "vector" and self.file is None:
             raise Invalid("is required when kind is vector; allowed: a .npy file's name", "file")
         if self.kind != "vector" and self.file is not None:
-            raise Invalid(f"got {self.kind}, but a file is read only for vector", "kind")
+            problem = f"is read only for vector; write {{kind: vector, file: {self.file.name}}}"
+            raise Invalid(problem, "file")
         if self.file is not None:
             self._take_size_from(self.file)
         # A stored config says how many qubits ran.

@@ -28,7 +28,7 @@ def read_amplitudes(file: DataFile) -> NDArray[np.complex128]:
     if not abs(norm - 1) <= NORM_TOLERANCE:
         raise Invalid(
             f"the amplitudes in {file.name} have norm {norm:.6g}; "
-            f"allowed: 1, to within {NORM_TOLERANCE:g}"
+            f"allowed: 1, to within {NORM_TOLERANCE:g}. Save state / numpy.linalg.norm(state)"
         )
     return state / norm
 

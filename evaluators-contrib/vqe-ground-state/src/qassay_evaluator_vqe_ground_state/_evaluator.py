@@ -14,7 +14,6 @@ from qassay_evaluator_vqe_ground_state._guardrails import (
     admit,
     check_bound,
     check_trainability,
-    gradient_map,
     live_mean,
 )
 from qassay_evaluator_vqe_ground_state._operator import Operator, operator_for
@@ -25,7 +24,7 @@ from qassay_evaluator_vqe_ground_state._rubric import (
     target_fitness,
 )
 from qassay_kit_circuits import Circuit, CircuitGoal, count, to_qasm
-from qassay_kit_circuits.guardrails import check_coupling, check_work
+from qassay_kit_circuits.guardrails import check_coupling, check_work, gradient_map
 
 if TYPE_CHECKING:
     from qassay_evaluator_vqe_ground_state._training import Trainer
@@ -104,7 +103,7 @@ class VqeGroundState(qassay.ProgramEvaluator):
                 "parameter_names": list(circuit.names),
                 "counts": attrs.asdict(count(circuit)),
                 "gradient_variance": live_mean(variances),
-                "gradient_map": gradient_map(circuit, variances, prefilter.min_variance),
+                "gradient_map": gradient_map(circuit, variances.tolist(), prefilter.min_variance),
             },
             exports={"qasm": to_qasm(circuit.bind(fit.parameters))},
         )

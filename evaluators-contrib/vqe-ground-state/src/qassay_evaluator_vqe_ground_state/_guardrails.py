@@ -1,8 +1,5 @@
 """What a circuit must satisfy before it is trained, and its energy after."""
 
-from collections import defaultdict
-from typing import Any
-
 import attrs
 import numpy as np
 from numpy.typing import NDArray
@@ -101,24 +98,6 @@ def check_trainability(
 def live_mean(variances: NDArray[np.float64]) -> float:
     """Dead parameters are left out, so that they can tip the verdict neither way."""
     return float(variances.sum() / max(np.count_nonzero(variances), 1))
-
-
-def gradient_map(
-    circuit: Circuit, variances: NDArray[np.float64], min_variance: float
-) -> list[dict[str, Any]]:
-    """The variances by the source line that first used each parameter, unknown lines last."""
-    by_line: dict[int | None, list[float]] = defaultdict(list)
-    for line, variance in zip(circuit.lines or [None] * len(variances), variances, strict=True):
-        by_line[line].append(float(variance))
-    return [
-        {
-            "line": line,
-            "parameters": len(group),
-            "variance": sum(group) / len(group),
-            "vanishing": sum(variance < min_variance or not variance for variance in group),
-        }
-        for line, group in sorted(by_line.items(), key=lambda item: item[0] or np.inf)
-    ]
 
 
 def check_bound(loss: float, operator: Operator, checklist: Checklist) -> None:

@@ -45,7 +45,10 @@ def evaluate(
     entry: str = "build",
     seed: int = 0,
 ) -> Evaluation:
-    """Run a program in the sandbox, and score it at the full stage. A `str` is its source."""
+    """Run a program in the sandbox, and score it at the full stage.
+
+    A `str` is the program's source, unless it is the name of a `.py` file.
+    """
     source, scoring = source_and_scoring(program, evaluator, config)
     return assess(scoring, source, entry, "full", Streams.from_seed(seed))
 
@@ -53,6 +56,8 @@ def evaluate(
 def source_and_scoring(
     program: str | Path, evaluator: str, config: Mapping[str, Any] | Document | None
 ) -> tuple[str, Scoring]:
+    if isinstance(program, str) and "\n" not in program and program.lower().endswith(".py"):
+        program = Path(program)
     source = qassay.read_text(program) if isinstance(program, Path) else program
     document = as_document(config)
     with document.blaming():

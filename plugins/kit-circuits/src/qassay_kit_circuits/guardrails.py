@@ -1,5 +1,8 @@
-"""Settings and guardrails that evaluators of circuits have in common."""
+"""Settings, guardrails and findings that evaluators of circuits have in common."""
 
+import math
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from qassay import Checklist, Invalid, setting
@@ -13,6 +16,7 @@ __all__ = [
     "check_work",
     "coupling_rule",
     "coupling_setting",
+    "gradient_map",
     "validate_coupling",
 ]
 
@@ -72,3 +76,21 @@ def check_work(work: int, settings_key: str, checklist: Checklist) -> None:
             f"fitting would take {work:.2g} amplitude updates; allowed: {_MAX_WORK:.0g}. "
             f"Use fewer rotations, or fewer restarts or steps in {settings_key}",
         )
+
+
+def gradient_map(
+    circuit: Circuit, variances: Sequence[float], min_variance: float
+) -> list[dict[str, Any]]:
+    """The variances by the source line that first used each parameter, unknown lines last."""
+    by_line: dict[int | None, list[float]] = defaultdict(list)
+    for line, variance in zip(circuit.lines or [None] * len(variances), variances, strict=True):
+        by_line[line].append(float(variance))
+    return [
+        {
+            "line": line,
+            "parameters": len(group),
+            "variance": sum(group) / len(group),
+            "vanishing": sum(variance < min_variance or not variance for variance in group),
+        }
+        for line, group in sorted(by_line.items(), key=lambda item: item[0] or math.inf)
+    ]
