@@ -8,8 +8,8 @@ INSTALL = $(UV) pip install --quiet --compile-bytecode
 PARALLEL = --numprocesses auto --maxprocesses 4 --dist loadfile
 PYTEST = $(BIN)/pytest $(PARALLEL)
 
-.PHONY: demo install lint test test-install test-tools test-vendors test-all certify
-.PHONY: bench bench-synthesis generated reference pins
+.PHONY: demo install lint test test-install test-tools test-vendors test-manual test-all
+.PHONY: certify bench bench-synthesis generated reference pins
 
 demo: .venv/.demo
 	$(BIN)/qassay run drifted-t1 --agent reference --seed 1
@@ -27,7 +27,7 @@ lint: .venv/.dev
 
 test: lint
 	$(BIN)/python -m compileall -q $(MEMBERS:=/src)  # or each process that a test starts may do it
-	$(PYTEST) -m "not install and not tools and not vendors"
+	$(PYTEST) -m "not install and not tools and not vendors and not manual"
 
 test-install: .venv/.dev
 	UV=$(abspath $(UV)) $(PYTEST) -m install
@@ -38,16 +38,19 @@ test-tools: .venv/.dev .tools/harbor/.done .tools/npm/.done
 test-vendors: .venv-vendors/.sdks
 	.venv-vendors/bin/pytest $(PARALLEL) -m vendors tests/vendors
 
-test-all: test test-install test-tools test-vendors
+test-manual: .venv/.dev .tools/harbor/.done .tools/npm/.done .venv-vendors/.sdks
+	UV=$(abspath $(UV)) $(PYTEST) --dist load -m manual tests/manual
+
+test-all: test test-install test-tools test-vendors test-manual
 
 certify: .venv/.dev
 	$(BIN)/qassay certify $(TASKS) --json | $(BIN)/python tools/certification.py
 
-bench: .venv-bench/.bench .venv-bench-openevolve/.done
-	.venv-bench/bin/python tests/benchmarks/run.py $(ONLY)
+bench: .venv/.dev .venv-bench-libraries/.kits .venv-bench-openevolve/.done
+	$(BIN)/python tests/benchmarks/run.py $(ONLY)
 
-bench-synthesis: .venv-bench/.bench .venv-bench-bqskit/.done
-	.venv-bench/bin/python tests/benchmarks/run.py synthesis
+bench-synthesis: .venv/.dev .venv-bench-bqskit/.done
+	$(BIN)/python tests/benchmarks/run.py synthesis
 
 generated:
 	$(PYTHON) tools/workspace.py
@@ -75,7 +78,7 @@ pins: | $(UV)
 	$(INSTALL) --python $(@D) --requirements $<
 	touch $@
 
-.venv/pyvenv.cfg .venv-bench/pyvenv.cfg .venv-vendors/pyvenv.cfg: | $(UV)
+.venv/pyvenv.cfg .venv-vendors/pyvenv.cfg: | $(UV)
 	$(UV) venv --quiet --seed --python $(PYTHON) $(@D)
 
 .venv/.demo: $(PROJECTS) | .venv/pyvenv.cfg
@@ -91,8 +94,10 @@ pins: | $(UV)
 		--editable ".[ibm,ionq,quantinuum,rigetti,tasks]" hypothesis pytest pytest-timeout pytest-xdist
 	touch $@
 
-.venv-bench/.bench: $(PROJECTS) $(PEERS)/libraries.txt | .venv-bench/pyvenv.cfg
-	$(INSTALL) --python .venv-bench --editable ".[local]" --requirements $(PEERS)/libraries.txt
+# These take turns with our kits in one process, so their environment has the kits too.
+.venv-bench-libraries/.kits: $(PROJECTS) .venv-bench-libraries/.done
+	$(INSTALL) --python $(@D) --no-sources --requirements $(PEERS)/libraries.txt \
+		$(addprefix --editable ,core plugins/kit-circuits plugins/kit-dynamics plugins/kit-pauli)
 	touch $@
 
 .venv-bench-%/.done: $(PEERS)/%.txt | $(UV)

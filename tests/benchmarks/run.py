@@ -5,14 +5,13 @@ checked that both sides gave the same answer. Name some to run only those: `make
 The rows of the others stay as they are.
 """
 
-import importlib
 import os
+import subprocess
 import sys
 from pathlib import Path
 
-# One thread on each side, set before NumPy is imported.
-for variable in ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON", "QULACS"):
-    os.environ[f"{variable}_NUM_THREADS"] = "1"
+from peer import HERE, python_of
+from timing import MISSED
 
 PAGE = Path(__file__).parents[2] / "docs/benchmarks.md"
 MARK = "<!-- Written by `make bench`. -->\n\n"
@@ -23,6 +22,19 @@ NAMES = (
 )
 SLOW = ("synthesis",)
 """Run only when named."""
+BESIDE_LIBRARIES = ("gradient", "pauli", "pulses")
+ONE_THREAD = {
+    f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON", "QULACS")
+}
+
+
+def measured(name):
+    """Its lines of the table, from a process of its own. None if it failed."""
+    python = python_of("libraries") if name in BESIDE_LIBRARIES else sys.executable
+    command, environment = [python, HERE / "timing.py", name], os.environ | ONE_THREAD
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8")
+    print(done.stdout, end="", flush=True)
+    return None if done.returncode else done.stdout.splitlines()
 
 
 def rewritten(page, name, lines):
@@ -41,16 +53,14 @@ def name_of(row):
 def main(names):
     if unknown := set(names) - set(NAMES):
         return f"There is no benchmark {min(unknown)}. Choose from: {' '.join(NAMES)}"
-    print(*HEADING, sep="\n")
-    missed = 0
+    print(*HEADING, sep="\n", flush=True)
+    short = []
     for name in names or [name for name in NAMES if name not in SLOW]:
-        lines = []
-        for row in importlib.import_module(f"bench_{name}").measure():
-            lines.append(f"| {' | '.join((name, *row.cells))} |")
-            print(lines[-1], flush=True)
-            missed += not row.met
-        PAGE.write_text(rewritten(PAGE.read_text("utf-8"), name, lines), "utf-8")
-    return 1 if missed else 0
+        if lines := measured(name):
+            PAGE.write_text(rewritten(PAGE.read_text("utf-8"), name, lines), "utf-8")
+        if not lines or any(MISSED in line for line in lines):
+            short.append(name)
+    return f"Failed, or missed a target: {' '.join(short)}" if short else 0
 
 
 if __name__ == "__main__":

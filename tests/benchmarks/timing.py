@@ -1,8 +1,12 @@
-"""Timing two things side by side."""
+"""Timing two things side by side. Run with a benchmark's name, it prints that one's rows."""
 
+import importlib
 import statistics
+import sys
 import time
 from dataclasses import dataclass
+
+MISSED = ", **missed**"
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Row:
             self.peer,
             theirs,
             ratio,
-            target + ("" if self.met else ", **missed**"),
+            target + ("" if self.met else MISSED),
         )
 
 
@@ -61,3 +65,8 @@ def _time(seconds):
 
 def _rounded(number):
     return f"{float(f'{number:.3g}'):,g}"
+
+
+if __name__ == "__main__":
+    for row in importlib.import_module(f"bench_{sys.argv[1]}").measure():
+        print(f"| {' | '.join((sys.argv[1], *row.cells))} |", flush=True)
