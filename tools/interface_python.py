@@ -15,11 +15,14 @@ from typing import Any
 
 import attrs
 from interface_lines import REQUIRED, UNNAMED, Line
+from numpy.typing import ArrayLike
 
 PROTOCOL_METHODS = {
     f"__{name}__" for name in ("add", "call", "enter", "exit", "getitem", "iter", "len")
 }
 UNIONS = (typing.Union, types.UnionType)
+ARRAY_LIKE = set(typing.get_args(ArrayLike))
+"""What an older NumPy spells out. In a newer one it is a name, and this is empty."""
 PLAIN = (bool, int, float, str, bytes, types.NoneType)
 
 
@@ -143,7 +146,10 @@ def _hints(owner: Any) -> dict[str, Any]:
 def _alternatives(hint: Any) -> list[str]:
     """One fact for each, so that accepting one more is an addition."""
     if typing.get_origin(hint) in UNIONS:
-        return [each for option in typing.get_args(hint) for each in _alternatives(option)]
+        options = typing.get_args(hint)
+        if ARRAY_LIKE and set(options) >= ARRAY_LIKE:
+            options = ("ArrayLike", *(option for option in options if option not in ARRAY_LIKE))
+        return [each for option in options for each in _alternatives(option)]
     if typing.get_origin(hint) is typing.Literal:
         return [repr(word) for word in typing.get_args(hint)]
     return [_spelt(hint)]
@@ -153,8 +159,7 @@ def _spelt(hint: Any) -> str:
     """A type in words that do not depend on the version of Python or NumPy, or on its module."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin in UNIONS or origin is typing.Literal:
-        spelt = sorted(_alternatives(hint))
-        return "ArrayLike" if any("_SupportsArray" in each for each in spelt) else " | ".join(spelt)
+        return " | ".join(sorted(_alternatives(hint)))
     if isinstance(hint, list):
         return f"[{', '.join(map(_spelt, hint))}]"
     if hint in (None, types.NoneType, ...):
