@@ -30,7 +30,7 @@ def test_the_panels_agree_with_qassay_rank(viewer, races, quick_cli):
 
 def test_cost_includes_quarantined_trials_and_the_rate_does_not(viewer, project):
     first = next(project.glob("campaign/trials/careful/*/*/1/*"))
-    review(first, "infrastructure", "An outage.", "a reader")
+    review(first, "infrastructure", why="An outage.", source="a reader")
     careful, hasty = viewer.page(project / "campaign", "cost").tables["agents"]
     assert (careful["spent"], careful["passes"], careful["per pass"]) == (4, 1, 4)
     assert (hasty["spent"], hasty["per pass"]) == (1, None)

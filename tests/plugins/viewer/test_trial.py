@@ -53,7 +53,9 @@ def test_hidden_values_appear_only_after_grading_and_the_secret_never(viewer, pr
 
 
 def test_a_review_stands_beside_the_verdict(viewer, project):
-    review(project / "failed", "infrastructure", "The table was tilted.", "a second reader")
+    review(
+        project / "failed", "infrastructure", why="The table was tilted.", source="a second reader"
+    )
     text = viewer.page(project / "failed").text
     assert "The table was tilted." in text
     assert "As graded: The answer was admissible" in text

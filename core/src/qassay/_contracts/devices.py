@@ -54,6 +54,8 @@ class Qtype:
     """Carry out, on a device, an action that `cost` accepted, at a time on the lab's clock."""
     spec: Callable[[Any], Any] = operator.attrgetter("spec")
     """The part of a device that is public, as a config object. It never lies."""
+    warm_up: Callable[[], object] | None = None
+    """Loads what a first job needs, such as compiled kernels, while the agent is starting."""
 
 
 class JobFailed(Exception):

@@ -1,7 +1,6 @@
 """A task's plugins with one instance, drawn afresh or read back from a trial's folder."""
 
-import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -110,12 +109,6 @@ class Setup:
     @property
     def spec(self) -> Any:
         return None if self.qtype is None else self.qtype.spec(self.instance.device)
-
-    @property
-    def warm_up(self) -> Callable[[], object] | None:
-        """A function of that name beside `simulate`, which loads what the first job will need."""
-        module = inspect.getmodule(self.qtype.simulate) if self.qtype else None
-        return getattr(module, "warm_up", None)
 
     @property
     def software(self) -> dict[str, str]:

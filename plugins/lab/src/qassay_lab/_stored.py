@@ -103,7 +103,7 @@ def count_once(trials: Iterable[StoredTrial]) -> list[StoredTrial]:
     return marked
 
 
-def review(folder: str | Path, outcome: Outcome, why: str, source: str) -> StoredTrial:
+def review(folder: str | Path, outcome: Outcome, *, why: str, source: str) -> StoredTrial:
     """Set the outcome with which a trial is ranked. `infrastructure` quarantines it."""
     folder = Path(folder)
     if not (folder / VERDICT_FILE).is_file():

@@ -171,7 +171,8 @@ def attempt(
             # A recording holds the instance, and the answer of whoever made it.
             private = (*terms.private, *([rig.recording.absolute()] if rig.recording else ()))
             # The physics loads on one core while the agent starts on another.
-            warm_up = setup.warm_up if rig.backend.lower() == SIMULATOR else None
+            simulated = rig.backend.lower() == SIMULATOR
+            warm_up = setup.qtype.warm_up if setup.qtype and simulated else None
             with serving(trial.lab, listen(), first=warm_up) as address:
                 trial.report = _work(trial, worker, attrs.evolve(terms, private=private), address)
     return trial.verdict

@@ -125,4 +125,10 @@ def warm_up() -> None:
 
 @hookimpl
 def qassay_qtype() -> Qtype:
-    return Qtype(device_type=Transmon, actions={"sequence": Sequence}, cost=cost, simulate=simulate)
+    return Qtype(
+        device_type=Transmon,
+        actions={"sequence": Sequence},
+        cost=cost,
+        simulate=simulate,
+        warm_up=warm_up,
+    )

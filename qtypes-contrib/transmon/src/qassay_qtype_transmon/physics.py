@@ -1,5 +1,6 @@
 """Hidden: the master equation and the readout. Times are in ns, and H is in rad/ns."""
 
+import functools
 import math
 
 import numpy as np
@@ -22,9 +23,14 @@ RAD_PER_NS_PER_MHZ = 2e-3 * np.pi
 
 def open_system(device: Transmon, clock_s: float) -> OpenSystem:
     """The transmon in the drive's frame. Its controls are the detuning in MHz, I and Q."""
+    return _with_lifetime(device, device.t1_us_at(clock_s))
+
+
+@functools.lru_cache(maxsize=4)  # building it is half the cost of a small job
+def _with_lifetime(device: Transmon, t1_us: float) -> OpenSystem:
     anharmonicity = RAD_PER_NS_PER_MHZ * device.anharmonicity_mhz
     rabi = RAD_PER_NS_PER_MHZ * device.rabi_mhz
-    decay = 1e-3 / device.t1_us_at(clock_s)
+    decay = 1e-3 / t1_us
     return OpenSystem(
         hamiltonian=anharmonicity / 2 * N @ (N - np.eye(3)),
         controls=[RAD_PER_NS_PER_MHZ * N, rabi / 2 * X, rabi / 2 * Y],

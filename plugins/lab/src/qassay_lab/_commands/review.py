@@ -34,7 +34,9 @@ def command(folder: Path, outcome: Any, why: str, source: str, as_json: bool) ->
     DIR may be any folder that holds one trial that counts, such as trials/AGENT/CONDITION/TASK/1.
     """
     folder = _the_trial_in(folder)
-    trial = review(folder, "infrastructure" if outcome == "quarantine" else outcome, why, source)
+    trial = review(
+        folder, "infrastructure" if outcome == "quarantine" else outcome, why=why, source=source
+    )
     graded = trial.verdict.outcome
     if as_json:
         document = {"outcome": trial.outcome, "graded": graded, "reviews": trial.reviews}
