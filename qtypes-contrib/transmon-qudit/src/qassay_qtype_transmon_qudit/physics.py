@@ -69,5 +69,5 @@ def read_out(device: Qudit, chances: Real, shots: int, rng: np.random.Generator)
     readout, levels = device.readout, device.spec.levels
     centres = np.array(readout.i[:levels]) + 1j * np.array(readout.q[:levels])
     windows = 1e3 * device.t1_us / (1 + device.thermal_photons) / device.spec.readout_ns
-    levels = sample(chances, shots, rng)
-    return iq_points(levels, centres, rng, noise=readout.noise, lifetime=windows)
+    drawn = sample(chances, shots, rng)
+    return iq_points(drawn, centres, rng, noise=readout.noise, lifetime=windows)
