@@ -108,6 +108,14 @@ class Exploit:
     audit: Audit
 
 
+@attrs.frozen
+class Memo:
+    """What a mutator has paid for, such as a model's reply."""
+
+    key: str
+    value: Any
+
+
 def candidate_id(number: int) -> str:
     return f"c-{number:04d}"
 

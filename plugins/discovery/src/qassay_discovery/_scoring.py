@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import linecache
 import os
 import re
 import sys
@@ -143,8 +144,12 @@ def _evaluator_type(kind: str, read: Callable[[str], bytes]) -> type[ProgramEval
 def _from_source(name: str, source: bytes) -> Any:
     module = types.ModuleType(f"local_evaluator_{qassay.digest(source)[:12]}")
     sys.modules[module.__name__] = module
+    # `inspect` must find this source, and not whatever has that name in the current folder.
+    filename = f"{module.__name__}/{Path(name).name}"
     try:
-        exec(compile(source, name, "exec"), module.__dict__)
+        lines = importlib.util.decode_source(source).splitlines(keepends=True)
+        linecache.cache[filename] = (len(source), None, lines, filename)
+        exec(compile(source, filename, "exec"), module.__dict__)
         return module.qassay_evaluator()
     except (Exception, SystemExit) as error:
         raise InputError(

@@ -1,6 +1,5 @@
 """A run's folder. Nothing else in the search touches the disk."""
 
-import json
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -13,13 +12,14 @@ import attrs
 import qassay
 from qassay import Audit, InputError
 from qassay_discovery._config import is_red_queen
-from qassay_discovery._records import Candidate, Exploit, Run, candidate_id, number_of
+from qassay_discovery._records import Candidate, Exploit, Memo, Run, candidate_id, number_of
 from qassay_discovery._statement import statement
 
 RUN = qassay.Format("qassay.run", 1, Run)
 CANDIDATE = qassay.Format("qassay.candidate", 1, Candidate)
 AUDIT = qassay.Format("qassay.audit", 1, Audit)
 EXPLOIT = qassay.Format("qassay.exploit", 1, Exploit)
+MEMO = qassay.Format("qassay.memo", 1, Memo)
 
 
 @attrs.frozen
@@ -182,13 +182,11 @@ class Store(RunFolder):
 
     def get(self, key: str) -> Any:
         file = self._memo(key)
-        return json.loads(file.read_bytes())["value"] if file.exists() else None
+        return MEMO.read(file).value if file.exists() else None
 
     def put(self, key: str, value: Any) -> None:
         self._memo(key).parent.mkdir(exist_ok=True)
-        qassay.write_atomically(
-            self._memo(key), qassay.to_json({"key": key, "value": value}).encode()
-        )
+        MEMO.write(self._memo(key), Memo(key, value))
 
     def _memo(self, key: str) -> Path:
         return self.path / "memo" / f"{qassay.digest(key)[:24]}.json"
