@@ -57,6 +57,7 @@ generated:
 
 reference: .venv/.dev
 	$(BIN)/python tools/write_reference.py
+	$(BIN)/python tests/limits/test_table.py
 
 pins: | $(UV)
 	$(UV) export --quiet --upgrade --all-extras --all-groups --no-emit-workspace --no-hashes \

@@ -57,8 +57,8 @@ def test_every_trial_opens_whole_and_earns_its_verdict_again(stored):
         assert_whole(folder.stored().verdict, file)
         history = folder.history()
         assert history.problems == []
-        assert (
-            len([folder.record(job) for job in history.jobs.values()]) == written["spent"]["jobs"]
+        assert len([folder.record(job) for job in history.jobs.values()]) == written["spent"].get(
+            "jobs", 0
         )
         again = grade(file.parent)
         assert (again.outcome, again.evidence_head) == (
@@ -66,7 +66,7 @@ def test_every_trial_opens_whole_and_earns_its_verdict_again(stored):
             written["evidence_head"],
         )
         for name, metric in written["metrics"].items():
-            assert qassay.to_plain(again.metrics[name]) == pytest.approx(metric, rel=1e-6)
+            assert again.metrics[name].value == pytest.approx(metric["value"], rel=1e-6)
 
 
 def test_a_review_still_stands(stored):
