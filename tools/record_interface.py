@@ -6,14 +6,18 @@ With --check it writes nothing, and also fails if there is anything to record.
 import ast
 import contextlib
 import importlib
+import inspect
 import re
 import sys
 import tempfile
+import types
+import typing
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import attrs
 from interface_inputs import command_lines, schema_lines
 from interface_lines import Line, record, written
 from interface_python import python_lines
@@ -40,7 +44,23 @@ def python() -> Iterator[Line]:
             modules.append(f"{package}.actions")
         elif b"\n__all__ = " in (member.package / "__init__.py").read_bytes():
             modules.append(package)
-    return python_lines(map(importlib.import_module, modules))
+    return python_lines([*map(importlib.import_module, modules), *_device_classes()])
+
+
+def _device_classes() -> Iterator[types.ModuleType]:
+    """What a task needs to draw a device: its class, and the classes of its fields."""
+    homes: dict[str, set[str]] = {}
+    pending: list[Any] = [qassay.load("qtypes", name).device_type for name in ours("qtypes")]
+    for found in pending:
+        pending += typing.get_args(found)
+        if inspect.isclass(found) and attrs.has(found):
+            pending += typing.get_type_hints(found).values()
+            if re.fullmatch(r"qassay_qtype_\w+\.(?!actions)\w+", found.__module__):
+                homes.setdefault(found.__module__, set()).add(found.__name__)
+    for home, names in sorted(homes.items()):
+        view = types.ModuleType(home)
+        vars(view).update(vars(sys.modules[home]), __all__=sorted(names))
+        yield view
 
 
 def plugins() -> Iterator[Line]:

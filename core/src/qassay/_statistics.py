@@ -28,7 +28,7 @@ class Estimate:
         return f"{self.value:.6g} [{self.low:.6g}, {self.high:.6g}]"
 
 
-def wilson(successes: int, trials: int, z: float = Z95) -> Estimate:
+def wilson(successes: int, trials: int, *, z: float = Z95) -> Estimate:
     """A binomial proportion with Wilson's score interval."""
     centre = (successes + z**2 / 2) / (trials + z**2)
     half = z / (trials + z**2) * math.sqrt(successes * (trials - successes) / trials + z**2 / 4)

@@ -97,7 +97,7 @@ def _lowest_bound(screened: _Point, full: Shots) -> float:
 
     An upper bound is seldom below the true rate, and never below that of a run with no errors.
     """
-    true_rate = wilson(screened.tally.errors, screened.tally.shots, SCREEN_Z).low
+    true_rate = wilson(screened.tally.errors, screened.tally.shots, z=SCREEN_Z).low
     return per_round(max(true_rate, wilson(0, full.max).high), screened.memory.rounds)
 
 

@@ -32,7 +32,7 @@ class PassRate:
         if len(by_agent) > MAX_AGENTS:
             raise InputError(f"There are {len(by_agent):,} agents; allowed: at most {MAX_AGENTS}.")
         details = {agent: _details(own) for agent, own in by_agent.items()}
-        rates = {agent: wilson(d["passed"], d["trials"], self.z) for agent, d in details.items()}
+        rates = {agent: wilson(d["passed"], d["trials"], z=self.z) for agent, d in details.items()}
         breakdowns = {
             part: {agent: self._rates(own, parts_of) for agent, own in by_agent.items()}
             for part, parts_of in PARTS.items()
@@ -57,11 +57,11 @@ class PassRate:
     def _rates(
         self, trials: Sequence[TrialResult], parts_of: Callable[[TrialResult], Iterable[str]]
     ) -> dict[str, Estimate]:
-        return {part: wilson(k, n, self.z) for part, (k, n) in _tally(trials, parts_of).items()}
+        return {part: wilson(k, n, z=self.z) for part, (k, n) in _tally(trials, parts_of).items()}
 
     def _shares(self, trials: Sequence[TrialResult]) -> dict[str, Estimate]:
         counts: Counter[str] = Counter(trial.outcome for trial in trials)
-        return {outcome: wilson(counts[outcome], len(trials), self.z) for outcome in OUTCOMES}
+        return {outcome: wilson(counts[outcome], len(trials), z=self.z) for outcome in OUTCOMES}
 
 
 def _scored(trials: Sequence[TrialResult]) -> tuple[list[TrialResult], list[str]]:

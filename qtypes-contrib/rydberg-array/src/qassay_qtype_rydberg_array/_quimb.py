@@ -1,6 +1,7 @@
 """quimb, imported without compiling anything, and a way to split that does not use numba."""
 
 import importlib
+import os
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,11 @@ def _import_tensor() -> Any:
     That takes over ten seconds on a fresh machine, and we call none of them. Without the lists they
     compile on first use, as quimb's other kernels do, so its other users lose nothing.
     """
-    core: Any = importlib.import_module("quimb.core")
+    try:
+        core: Any = importlib.import_module("quimb.core")
+    except RuntimeError:  # numba has nowhere to write its cache
+        os.environ["QUIMB_NUMBA_CACHE"] = "off"
+        core = importlib.import_module("quimb.core")
     eager = core.njit
 
     def on_first_use(*arguments: Any, **options: Any) -> Any:

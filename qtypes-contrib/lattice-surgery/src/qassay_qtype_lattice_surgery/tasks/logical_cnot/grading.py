@@ -91,7 +91,7 @@ def replay(
     return {
         "memory_error_per_cycle": error_per_round(memory, memory_shots, MEMORY_ROUNDS),
         "mean_cnot_error": wilson(sum(cnot.values()), len(cnot) * each),
-        "worst_cnot_error": wilson(max(cnot.values()), each, z_of_all),
+        "worst_cnot_error": wilson(max(cnot.values()), each, z=z_of_all),
         **{name: wilson(mistakes, each) for name, mistakes in cnot.items()},
     }
 
