@@ -15,7 +15,9 @@ CAMPAIGN = "{agents: {reference: }, tasks: '*', repeats: 1, workers: 2, seed: 1}
 def measure():
     with tempfile.TemporaryDirectory() as out:
         times = [qassay("run", "t1-basic", "--seed", 1, "--out", out).wall_s for _ in range(8)]
-    yield Row("`qassay run t1-basic`", statistics.median(times[1:]), "the goal", 2, target=1)
+    yield Row(
+        "`qassay run t1-basic`", statistics.median(times[1:]), "the goal of about", 2, 1 / 1.1
+    )
 
     with tempfile.TemporaryDirectory() as out:
         (file := Path(out) / "all.campaign.yaml").write_text(CAMPAIGN)

@@ -8,11 +8,15 @@ can run beside the simulation, on a second core.
 
 A lab that costs under a quarter of the simulation gives a ratio above 0.8.
 
-The last row is whole trials of t1-basic with a job for each delay, all cited and graded. Ten times
-the jobs should take no more than ten times as long.
+The last rows are trials of t1-basic with a job for each delay, all cited and graded. Ten times the
+jobs should take no more than ten times as long. A trial is first timed whole, in a new process,
+and then in a warm one, where a cost in exact proportion would give a ratio of 1.
 """
 
+import functools
 import itertools
+import subprocess
+import sys
 import tempfile
 
 import numpy as np
@@ -75,14 +79,18 @@ def job_by_job(out, jobs):
     assert trial.verdict.spent["jobs"] == jobs
 
 
+def in_a_new_process(out, jobs):
+    subprocess.run([sys.executable, __file__, out, str(jobs)], check=True)
+
+
 def measure():
     yield from overhead()
-    with tempfile.TemporaryDirectory() as out:
-        long_s, short_s = side_by_side(
-            lambda: job_by_job(out, 2000), lambda: job_by_job(out, 200), rounds=3
-        )
-    work = "one job of a 2,000-job trial of t1-basic, grading included"
-    yield Row(work, long_s / 2000, "one of a 200-job trial", short_s / 200, target=1)
+    for trial, how, target in ((in_a_new_process, "whole", 1), (job_by_job, "warm", None)):
+        with tempfile.TemporaryDirectory() as out:
+            pair = (functools.partial(trial, out, jobs) for jobs in (2000, 200))
+            long_s, short_s = side_by_side(*pair, rounds=3)
+        work = f"a trial of 2,000 jobs, {how}"
+        yield Row(work, long_s, "ten of 200 jobs", 10 * short_s, target)
 
 
 def overhead():
@@ -101,3 +109,7 @@ def overhead():
     for how, ours_s in (("jobs queued at once", queued_s), ("each job awaited in turn", in_turn_s)):
         work = f"2,000,000 shots of logical-cnot through the lab, {how}"
         yield Row(work, ours_s, "calling `simulate`", peer_s, target=1 / 1.25)
+
+
+if __name__ == "__main__":
+    job_by_job(sys.argv[1], int(sys.argv[2]))

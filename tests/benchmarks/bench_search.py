@@ -2,7 +2,8 @@
 
 Ours mutates, runs each program in the sandbox, scores it and stores it. OpenEvolve is then handed
 those programs by a stand-in for its model, so it mutates nothing. Neither side's start is timed,
-and neither screens. We have two workers; OpenEvolve has whichever number suits it best.
+and neither screens. Each side has two workers, or OpenEvolve more where that helps it: on the
+trivial evaluator, it otherwise waits on its own polling.
 """
 
 import statistics

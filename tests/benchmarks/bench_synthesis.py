@@ -1,8 +1,9 @@
 """Time to an exact circuit with the fewest CX known, beside BQSKit: the median over five seeds.
 
 Each side has two workers. BQSKit's have started and solved a small problem before the clock
-starts; ours have scored the seed program, a product state. A search that ends with more CX, or
-takes over 180 s, counts as 180 s. Qiskit checks every circuit.
+starts; ours have scored the seed program, a product state. Ours searches until it has that many
+CX. BQSKit cannot be told the number, so whenever it ends with more it is started again on a new
+seed. A side that has not got there in 180 s counts as 180 s. Qiskit checks every circuit.
 """
 
 import math
@@ -21,8 +22,11 @@ from qassay_discovery import Evaluated, discover
 
 MISS_S = 180
 SEEDS = range(1, 6)
-STATES = (("W5", 5, 1, 7), ("Dicke (4,2)", 4, 2, 5))
-"""Each has a name, its qubits, its excitations and the CX to reach."""
+STATES = (
+    ("W5", 5, 1, 7, ("tuned LEAP", "level 1")),
+    ("Dicke (4,2)", 4, 2, 5, ("level 1", "tuned LEAP")),
+)
+"""A name, qubits, excitations, the CX to reach, and BQSKit's methods with the likelier first."""
 
 
 def dicke(n_qubits, k):
@@ -65,19 +69,20 @@ def ours(n_qubits, k, most_cx, seed):
 
 
 def bqskit(method, state, most_cx, seed, limit_s):
-    job = {"method": method, "amplitudes": state.tolist(), "seed": seed, "limit_s": limit_s}
-    if (found := ask("bqskit", "bqskit_state.py", **job)) is None:
+    job = {"amplitudes": state.tolist(), "most_cx": most_cx, "seed": seed, "limit_s": limit_s}
+    if (found := ask("bqskit", "bqskit_state.py", method=method, **job)) is None:
         return MISS_S
     seconds, qasm = found
-    return seconds if reaches(qasm, state, most_cx, 1e-7) else MISS_S  # its own is 1e-8, on |⟨|⟩|
+    assert reaches(qasm, state, most_cx, 1e-7)  # its own threshold is 1e-8
+    return seconds
 
 
 def measure():
     ours(3, 1, 3, seed=0)  # compiles the kernels, if they are not cached
-    for name, n_qubits, k, most_cx in STATES:
+    for name, n_qubits, k, most_cx, methods in STATES:
         ours_s = statistics.median(ours(n_qubits, k, most_cx, seed) for seed in SEEDS)
         state, medians, hits = dicke(n_qubits, k), {}, {}
-        for method in ("tuned LEAP", "level 1"):
+        for method in methods:
             limit_s = min(medians.values(), default=MISS_S)  # past it, it cannot be the better
             times = [bqskit(method, state, most_cx, seed, limit_s) for seed in SEEDS]
             medians[method] = statistics.median(times)

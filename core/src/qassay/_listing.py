@@ -4,9 +4,9 @@ import ast
 import functools
 import importlib.util
 import tokenize
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import NamedTuple
 
 from qassay._errors import InputError, did_you_mean
 
@@ -28,7 +28,8 @@ KINDS = (
 )
 
 
-class Plugin(NamedTuple):
+@dataclass(frozen=True)  # not attrs, which a listing should not wait for
+class Plugin:
     kind: str
     name: str
     entry_point: metadata.EntryPoint

@@ -3,6 +3,7 @@
 Reads a job as JSON on stdin. Prints the seconds taken and the circuit, or null when time runs out.
 """
 
+import itertools
 import json
 import signal
 import sys
@@ -49,7 +50,7 @@ def stop(*_):
     raise OutOfTime
 
 
-def main(method, amplitudes, seed, limit_s):
+def main(method, amplitudes, most_cx, seed, limit_s):
     prepare = {"level 1": level_1, "tuned LEAP": tuned_leap}[method]
     with Compiler(num_workers=2) as compiler:
         prepare(compiler, StateVector(np.array([1, 0, 0, 0, 0, 0, 0, 1]) / np.sqrt(2)), seed)
@@ -57,7 +58,10 @@ def main(method, amplitudes, seed, limit_s):
         signal.setitimer(signal.ITIMER_REAL, limit_s)
         start = time.perf_counter()
         try:
-            circuit = prepare(compiler, StateVector(amplitudes), seed)
+            for attempt in itertools.count():
+                circuit = prepare(compiler, StateVector(amplitudes), seed + 1000 * attempt)
+                if circuit.count(CNOTGate()) <= most_cx:
+                    break
         except OutOfTime:
             return None
         seconds = time.perf_counter() - start

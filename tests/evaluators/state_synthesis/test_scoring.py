@@ -177,7 +177,8 @@ def test_the_baseline_is_qiskits_synthesis(evaluator):
     # Multiplexed rotations need 2ⁿ − n − 1.
     assert cx_count(target=dicke) == 11
     assert cx_count(target=dicke, coupling=[[0, 1], [1, 2], [2, 3]]) > 11
-    assert evaluator(target=dicke, coupling=[[0, 1], [2, 3]]).baselines() == {}
+    apart = evaluator(target=dicke, coupling=[[0, 1], [2, 3]], fidelity_threshold=0.6)
+    assert apart.baselines() == {}
 
 
 def test_loading_the_evaluator_imports_no_heavy_library():

@@ -107,3 +107,16 @@ def test_a_circuit_goal_is_offered_only_where_cx_and_free_rotations_serve(evalua
     assert (goal.n_qubits, goal.cost, goal.coupling) == (2, "two_qubit_gates", ((0, 1),))
     assert evaluator(cost="t_count").circuit_goal is None
     assert evaluator(allowed_gates=["cx", "ry", "rz"]).circuit_goal is None
+
+
+def test_a_coupling_that_cuts_the_targets_entanglement_is_refused():
+    ghz = {"target": {"kind": "ghz", "n_qubits": 4}, "coupling": [[0, 1], [1, 2]]}
+    with pytest.raises(qassay.Invalid, match=r"qubits \[3\] .* can pass 0.5"):
+        qassay.parse(Config, ghz)
+    assert qassay.parse(Config, ghz | {"fidelity_threshold": 0.5}).coupling == ((0, 1), (1, 2))
+
+    bell_and_idle = saved(np.kron([1, 0], BELL))
+    config = {"target": {"kind": "vector", "file": "mine.npy"}, "coupling": [[0, 1]]}
+    assert qassay.parse(Config, config, open_file=lambda _: bell_and_idle).target.width == 3
+    with pytest.raises(qassay.Invalid, match="entangled"):
+        qassay.parse(Config, config | {"coupling": [[1, 2]]}, open_file=lambda _: bell_and_idle)

@@ -118,3 +118,11 @@ def test_over_many_small_races_the_interval_covers_what_other_such_campaigns_giv
     ratings = [best() for _ in range(20)]
     mean = np.mean([rating.value for rating in ratings])
     assert sum(rating.low < mean < rating.high for rating in ratings) >= 18
+
+
+def test_a_small_race_gets_much_the_same_interval_from_any_number_of_resamples():
+    metrics = {"a": (1, 2, 4), "b": (3, 5, 6)}
+    trials = [trial("r", agent, metric) for agent in metrics for metric in metrics[agent]]
+    ratings = [rank(trials, resamples=count).agents["a"] for count in (998, 999, 1000, 1001, 2000)]
+    assert np.ptp([rating.high for rating in ratings]) < 15
+    assert all(rating.low < rating.value < rating.high for rating in ratings)

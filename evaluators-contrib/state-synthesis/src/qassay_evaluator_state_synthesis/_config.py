@@ -5,6 +5,7 @@ from typing import Literal, get_args
 import attrs
 
 from qassay import setting
+from qassay_evaluator_state_synthesis._reach import check_reach
 from qassay_evaluator_state_synthesis._targets import Target
 from qassay_kit_circuits.guardrails import Coupling, coupling_setting, validate_coupling
 
@@ -42,6 +43,8 @@ class Config:
 
     def __attrs_post_init__(self) -> None:
         validate_coupling(self.coupling, self.target.width)
+        if self.coupling is not None:
+            check_reach(self.target.amplitudes(), self.coupling, self.max_infidelity)
 
     @property
     def max_infidelity(self) -> float:

@@ -24,7 +24,8 @@ class Lost(qassay.QassayError):
     """A piece of work killed its worker, or never finished."""
 
     def __init__(self, reason: str, clock_limited: bool = False) -> None:
-        super().__init__(reason, "If memory ran out, try again with fewer workers.")
+        remedy = "If memory ran out, try again with fewer workers."
+        super().__init__(reason, f'{remedy} A script needs: if __name__ == "__main__":')
         self.clock_limited = clock_limited
 
 

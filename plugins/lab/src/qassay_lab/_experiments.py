@@ -11,6 +11,7 @@ from qassay_lab._budget import Budget
 from qassay_lab._history import History, content_of
 from qassay_lab._jobs import Jobs, Result
 from qassay_lab._log import AGENTS_JOB, GRADERS_JOB, Log
+from qassay_lab._records import StoredRecord
 from qassay_lab._tools import Refused
 
 SETTLING_S = 0.5
@@ -86,7 +87,7 @@ class Experiments:
                 self._paid_for[self.content(action)].append(job)
             if logged.failure:
                 self._failed_before.add(job)
-            if result := logged.record or logged.failure:
+            if result := StoredRecord.of(logged.record) if logged.record else logged.failure:
                 self.jobs.remember(job, action, logged.clock_s, result)
             else:
                 self.jobs.start(job, action, logged.clock_s, logged.handle)

@@ -11,6 +11,7 @@ from qassay_lab._entries import Entry
 from qassay_lab._grading import VERDICT_FILE
 from qassay_lab._history import History, LoggedJob, history_of
 from qassay_lab._log import LOG_FILE, read_so_far
+from qassay_lab._records import StoredRecord
 from qassay_lab._setup import SEALED, SEALED_FILE, is_committed
 from qassay_lab._stored import REVIEWS_FILE, StoredTrial, _read
 from qassay_lab._trial import TRANSCRIPT_FILE
@@ -60,11 +61,12 @@ class TrialFolder:
         """The arrays of one of the history's jobs, checked against their digest."""
         if job.record is None:
             raise InputError(f"{job.job} has no record.")
-        file = job.record.file(self.path)
+        stored = StoredRecord.of(job.record)
+        file = stored.file(self.path)
         is_there = not file.parent.is_symlink() and self._has(f"records/{file.name}")
-        if not (is_there and job.record.is_intact(self.path)):
+        if not (is_there and stored.is_intact(self.path)):
             raise InputError(f"The record of {job.job} is missing or altered.")
-        return job.record.load(self.path)
+        return stored.load(self.path)
 
     def transcript(self, max_bytes: int) -> str:
         """The agent's output. Of a longer one, both ends, with a line that says what is cut."""

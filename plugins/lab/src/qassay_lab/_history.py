@@ -9,7 +9,7 @@ import qassay
 from qassay import AgentReport, InputError, Note
 from qassay_lab._entries import Entry
 from qassay_lab._log import UNKNOWN_FORM
-from qassay_lab._records import StoredRecord
+from qassay_lab._records import LoggedRecord
 
 
 @attrs.frozen(kw_only=True)
@@ -22,7 +22,7 @@ class LoggedJob:
     clock_s: float
     handle: str | None = None
     """On a live backend: what the provider calls it."""
-    record: StoredRecord | None = None
+    record: LoggedRecord | None = None
     """None while the job runs, or if it failed. `TrialFolder.record` loads it."""
     failure: str = ""
     by_fault: bool = False
@@ -117,7 +117,7 @@ def _add(history: History, entry: Entry, graded: bool) -> None:
         case "job":
             jobs[body["job"]] = qassay.from_plain(body | {"time": entry.time}, LoggedJob, "A job")
         case "record":
-            record = qassay.from_plain(body["record"], StoredRecord, "A record")
+            record = qassay.from_plain(body["record"], LoggedRecord, "A record")
             jobs[body["job"]] = attrs.evolve(jobs[body["job"]], record=record)
         case "job_failed":
             jobs[body["job"]] = attrs.evolve(

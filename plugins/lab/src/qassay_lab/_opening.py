@@ -1,5 +1,6 @@
 """The beginning of a trial's folder: a new one, or an interrupted one taken up again."""
 
+import math
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ from qassay_lab._setup import SEALED, SEALED_FILE, Setup, commitment_to
 
 RESERVE_FILE = ".reserve"
 RESERVE_BYTES = 2**18
+RESERVE_STEP_BYTES = 2**20
+"""An agent may be able to look up the reserve's size, which must not tell that of the instance."""
 
 
 @attrs.frozen(kw_only=True)
@@ -116,9 +119,10 @@ def opening(setup: Setup, rig: Rig, agent: str, out: Path) -> Iterator[Opening]:
 @contextmanager
 def _reserving(folder: Path, setup: Setup) -> Iterator[None]:
     """Hold the room that closing the trial needs. On a full disk, the secret would be lost."""
-    indented_bytes = 4 * len(qassay.to_json(setup.sealed))
+    needed = RESERVE_BYTES + 4 * len(qassay.to_json(setup.sealed))  # it is stored indented
+    size = math.ceil(needed / RESERVE_STEP_BYTES) * RESERVE_STEP_BYTES
     try:
-        (folder / RESERVE_FILE).write_bytes(secrets.token_bytes(RESERVE_BYTES + indented_bytes))
+        (folder / RESERVE_FILE).write_bytes(secrets.token_bytes(size))
         yield
     finally:
         release_reserve(folder)

@@ -29,12 +29,24 @@ class Layout:
 
 
 @attrs.frozen
-class StoredRecord:
+class LoggedRecord:
     """What the log says of a record."""
 
     sha256: str
     arrays: Mapping[str, Layout]
     clock_s: float | None = None
+
+    def file(self, folder: Path) -> Path:
+        return folder / "records" / f"{self.sha256}.npz"
+
+
+@attrs.frozen
+class StoredRecord(LoggedRecord):
+    """The same, with the reading and writing that only the lab does."""
+
+    @classmethod
+    def of(cls, logged: LoggedRecord) -> "StoredRecord":
+        return cls(logged.sha256, logged.arrays, logged.clock_s)
 
     @classmethod
     def write(cls, folder: Path, record: Record) -> "StoredRecord":
@@ -57,9 +69,6 @@ class StoredRecord:
 
     def taken_at(self, asked_s: float) -> float:
         return asked_s if self.clock_s is None else self.clock_s
-
-    def file(self, folder: Path) -> Path:
-        return folder / "records" / f"{self.sha256}.npz"
 
     def is_intact(self, folder: Path) -> bool:
         if not (re.fullmatch("[0-9a-f]{64}", self.sha256) and self.file(folder).is_file()):

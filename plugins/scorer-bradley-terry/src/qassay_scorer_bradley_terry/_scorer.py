@@ -39,7 +39,7 @@ class BradleyTerry:
             )
         resamples = self.resamples or min(1000, max(40, WORK // work))
         weighted, weights, by_task = self._sums(races, agents, resamples)
-        method = f"95%, bootstrap over races and their trials, {resamples} resamples"
+        method = f"95%, bias-corrected bootstrap over races and their trials, {resamples} resamples"
         estimates = _estimates(weighted / weights.clip(min=1), weights, method)
         rated = {agents[index]: estimate for index, estimate in estimates.items()}
         if not rated:
@@ -76,7 +76,7 @@ class BradleyTerry:
         number = {agent: index for index, agent in enumerate(agents)}
         weighted, weights = np.zeros((2, resamples + 1, len(agents)))
         by_task: dict[str, dict[str, Estimate]] = defaultdict(dict)
-        method = f"95%, bootstrap over trials, {resamples} resamples"
+        method = f"95%, bias-corrected bootstrap over trials, {resamples} resamples"
         # Each resample draws as many races as there are. The draws are shared out batch by batch.
         races_left, draws_left = len(races), np.full(resamples, len(races))
         for batch in _batches(races, resamples):
@@ -121,11 +121,14 @@ def _estimates(ratings: Real, comparisons: Real, method: str) -> dict[int, Estim
     known = comparisons[:, rated] > 0
     ordered = np.sort(np.where(known, ratings[:, rated], np.inf), axis=0)
     # These are np.quantile's, of columns that differ in length.
-    at = np.array([[0.025], [0.5], [0.975]]) * (known.sum(axis=0) - 1)
+    at = np.array([[0.025], [0.975]]) * (known.sum(axis=0) - 1)
     below, above = (np.take_along_axis(ordered, f(at).astype(int), 0) for f in (np.floor, np.ceil))
-    low, median, high = below + at % 1 * (above - below)
+    low, high = below + at % 1 * (above - below)
     # Drawing a trial twice makes results more one-sided, which pushes resamples away from 1000.
-    rows = ratings[0, rated] + np.array([np.zeros_like(median), low - median, high - median])
+    # That bias is taken from their mean: in a small race, their median jumps between few values.
+    mean = np.mean(ratings[:, rated], axis=0, where=known)
+    offsets = [np.zeros_like(mean), np.minimum(low - mean, 0), np.maximum(high - mean, 0)]
+    rows = ratings[0, rated] + np.array(offsets)
     return {
         k: Estimate(x, a, b, method)
         for k, (x, a, b) in zip(rated.tolist(), rows.T.tolist(), strict=True)

@@ -79,7 +79,7 @@ def _read(source: Path, settings: Sequence[str]) -> Document:
     if source.is_dir():
         file = source / CAMPAIGN_FILE
         stored = CAMPAIGN.read(file)
-        base = source / stored.base  # which is gone if the folder was moved alone
+        base = source / stored.base  # which may be gone, if the folder was moved
         document = Document(dict(stored.config), {(): str(file)}, base if base.is_dir() else Path())
     else:
         document = Document.read(source)

@@ -23,7 +23,7 @@ class Reliability:
         for trial in trials:
             failures[trial.agent][trial.task] += trial.outcome != "pass"
         shares = {
-            agent: qassay.wilson(list(tasks.values()).count(0), len(tasks), self.z)
+            agent: qassay.wilson(list(tasks.values()).count(0), len(tasks), z=self.z)
             for agent, tasks in failures.items()
         }
         return Ranking(dict(sorted(shares.items(), key=lambda item: (-item[1].value, item[0]))))
