@@ -15,12 +15,12 @@ from timing import Row
 
 from qassay_lab import read_trials
 
-ROUNDS = 3
+ROUNDS = 2
 EXECUTORS = {"local": "local processes", "dask": "Dask"}
 CAMPAIGN = """
 agents: {reference: }
 tasks: [t1-basic, drag-gate, ms-gate, logical-memory]
-repeats: 4
+repeats: 8
 seed: 1
 """
 
@@ -49,7 +49,7 @@ WORK = {
     "an evaluation in a search for Dicke (5,2)": (partial(search, "state-search", DICKE, 61), 1.7),
     "a campaign's trial": (campaign, 1.7),
     # With such light work, one worker and the scheduler already use more than one of two cores.
-    "a W-state evaluation": (partial(search, "w-state", ["mutator.kind=ast"], 400), None),
+    "a W-state evaluation": (partial(search, "w-state", ["mutator.kind=ast"], 800), None),
 }
 
 

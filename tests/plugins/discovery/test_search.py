@@ -256,3 +256,20 @@ def test_a_config_file_finds_its_data_beside_it_under_both_commands(run_file, qu
     assert searched["champion"]["evaluation"]["fitness"] == -2
     (quick_cli.folder / "configs/mine.yaml").write_text("\ntarget: .nan")
     assert "mine.yaml, line 2" in quick_cli("discover", *arguments, code=2).stderr
+
+
+def test_an_evaluator_is_warmed_up_and_a_fault_there_costs_nothing(tmp_path):
+    source = Path(__file__).with_name("digits.py").read_text()
+    warmed = tmp_path / "warmed"
+    hook = f"    def warm_up(self):\n        open({str(warmed)!r}, 'w').close()\n        1 / 0\n\n"
+    (tmp_path / "digits.py").write_text(source.replace("    def calls", hook + "    def calls"))
+    seed = shutil.copy(Path(__file__).with_name("digits_seed.py"), tmp_path)
+    settings = [
+        f"evaluator.kind={tmp_path / 'digits.py'}",
+        "mutator.kind=ast",
+        "search.generations=1",
+    ]
+    run = discover(seed, settings=settings, out=tmp_path).run
+    assert warmed.exists()
+    assert run.status == "completed"
+    assert run.champion.evaluation.fitness >= 3

@@ -35,7 +35,6 @@ class Cluster:
 def learnt(seconds):
     cluster = Cluster(seconds)
     cluster.invert([1, 2, 3])
-    assert cluster.sizes == [1, 1, 1]
     cluster.run()
     cluster.sizes.clear()
     return cluster
@@ -49,9 +48,11 @@ def test_short_calls_share_a_task_once_every_worker_has_one():
     assert [future.result(0) for future in futures] == [1 / n for n in range(1, 15)]
 
 
-def test_long_calls_go_alone_and_at_once():
+def test_long_calls_go_alone_and_wait_for_a_free_worker():
     cluster = learnt(2 * BATCH_S)
     cluster.invert(range(1, 7))
+    assert cluster.sizes == [1, 1]
+    cluster.run()
     assert cluster.sizes == [1] * 6
 
 
@@ -67,7 +68,8 @@ def test_an_error_belongs_to_its_own_call():
 def test_a_lost_task_is_reported_for_all_its_calls():
     cluster = learnt(BATCH_S / 2.5)
     futures = cluster.invert([1, 2, 3, 4, 5])
-    cluster.tasks.pop(2)[1].set_exception(BrokenExecutor())
+    cluster.tasks.pop(0)[1].set_result([(1.0, cluster.seconds)])
+    cluster.tasks.pop()[1].set_exception(BrokenExecutor())
     cluster.run()
     lost = [isinstance(future.exception(0), BrokenExecutor) for future in futures]
     assert lost == [False, False, True, True, False]

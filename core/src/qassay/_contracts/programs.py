@@ -120,6 +120,10 @@ class ProgramEvaluator(Protocol):
         own fault. The result depends on the arguments alone, and never on the clock.
         """
 
+    def warm_up(self) -> None:
+        """Load what a first score needs, such as compiled kernels. Workers do so as they start."""
+        return
+
     def baselines(self) -> Mapping[str, Mapping[str, float]]:
         """By another tool's name, its descriptors or objectives, to show beside a champion."""
         return {}

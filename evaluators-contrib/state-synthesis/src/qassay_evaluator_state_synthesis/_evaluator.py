@@ -126,6 +126,11 @@ class StateSynthesis(qassay.ProgramEvaluator):
         values = {"two_qubit_gates": counts.two_qubit_gates, "depth": counts.depth}
         return {"Qiskit's synthesis": values}
 
+    def warm_up(self) -> None:
+        from qassay_kit_circuits.fitting import load_kernels
+
+        load_kernels()
+
     def auditor(self) -> qassay.Auditor:
         from qassay_evaluator_state_synthesis._auditor import Auditor
 

@@ -119,6 +119,11 @@ class VqeGroundState(qassay.ProgramEvaluator):
         circuit, error = found
         return {"Qiskit's real_amplitudes": self._figures(circuit, circuit.n_parameters, error)}
 
+    def warm_up(self) -> None:
+        from qassay_kit_circuits.fitting import load_kernels
+
+        load_kernels()
+
     def auditor(self) -> qassay.Auditor:
         from qassay_evaluator_vqe_ground_state._audit.auditor import Auditor
 

@@ -85,6 +85,13 @@ def build(
     return Built(tuple(calls), outcome, identity, seed)
 
 
+def warm_up(scoring: Scoring, program: str, entry: str) -> None:
+    """Start the sandbox with the program's frameworks. Nothing is called, and nothing scored."""
+    sandbox_for(scoring.evaluator.rubric.exporter).run(program, entry, [])
+    with contextlib.redirect_stdout(sys.stderr):
+        scoring.evaluator.warm_up()
+
+
 def identity_of(artifacts: Sequence[Any]) -> str:
     return qassay.digest(list(map(_substance, artifacts)))
 

@@ -12,7 +12,7 @@ import attrs
 from qassay import Audit, Stage, Streams
 from qassay_discovery._auditing import examine, unaudited
 from qassay_discovery._children import duplicate
-from qassay_discovery._evaluation import Built, build, cascade, lost_evaluation
+from qassay_discovery._evaluation import Built, build, cascade, lost_evaluation, warm_up
 from qassay_discovery._population import Population
 from qassay_discovery._records import Candidate, Evaluation
 from qassay_discovery._scoring import Scoring
@@ -28,6 +28,12 @@ class Examiner:
     population: Population
     workers: Workers
     _builds: dict[str, Work[Built]] = attrs.field(factory=dict, init=False)
+
+    def warm_up(self, seed_program: str) -> None:
+        """Start the workers together, and not each when its first candidate reaches it."""
+        config = self.population.config
+        for _ in range(min(self.workers.count, config.search.candidates_per_generation)):
+            self.workers.submit(warm_up, self.scoring, seed_program, config.entry)
 
     def begin(self, child: Candidate) -> None:
         """Have a pending child's program run, if that has not begun."""

@@ -4,6 +4,7 @@ from qassay import Brood, Mutator
 from qassay_discovery._champion import crowned
 from qassay_discovery._children import children_of
 from qassay_discovery._examiner import Examiner
+from qassay_discovery._records import candidate_id
 from qassay_discovery._sitting import Sitting
 
 
@@ -13,6 +14,7 @@ def search(sitting: Sitting, mutator: Mutator) -> None:
     examiner = Examiner(scoring, population, workers)
     sitting.replay()
     with sitting.saving():
+        examiner.warm_up(sitting.store.candidate(candidate_id(0)).program)
         with sitting.until_stopped():
             if population.generation < 0:  # 1. seed
                 _evaluate(sitting, examiner)

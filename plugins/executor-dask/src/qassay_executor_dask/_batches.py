@@ -22,7 +22,10 @@ class _Call:
 
 
 class Batches:
-    """A call waits for others only while every worker is busy, and if its like have been short."""
+    """One task at a time for each worker, holding one call, or several if their like were short.
+
+    Given more, Dask would deal them out in advance, and one worker could be left with the slowest.
+    """
 
     def __init__(self, send: Callable[[Callable[[], Results]], Future[Results]], workers: int):
         self._send = send
@@ -41,15 +44,13 @@ class Batches:
         return future
 
     def _dispatch(self) -> None:
-        while self._waiting:
+        while self._waiting and self._idle > 0:
             size, seconds = 0, 0.0
             for call in self._waiting:
                 seconds += self._seconds.get(_name(call), BATCH_S)
                 size += size == 0 or seconds <= BATCH_S
                 if seconds >= BATCH_S:
                     break
-            if seconds < BATCH_S and self._idle <= 0:
-                return
             self._start([self._waiting.popleft() for _ in range(size)])
 
     def _start(self, batch: Sequence[_Call]) -> None:

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from qassay_kit_circuits._circuit import Circuit
+from qassay_kit_circuits._circuit import Angle, Circuit, Gate
 from qassay_kit_circuits._descent import descend
 from qassay_kit_circuits._frame import prepare, turn_state
 from qassay_kit_circuits._jit import Floats, Ints
@@ -15,7 +15,7 @@ from qassay_kit_circuits._lanes import WIDTH
 from qassay_kit_circuits._rotations import MASKS, rotations
 from qassay_kit_circuits._sweeps import evaluate
 
-__all__ = ["Fit", "Loss", "statevector"]
+__all__ = ["Fit", "Loss", "load_kernels", "statevector"]
 
 _WILDEST_HINT_RAD = 1e3
 _POLISH = 4
@@ -135,6 +135,13 @@ class Loss:
         if point.shape != (self._size,):
             raise ValueError(f"got shape {point.shape} for {self._size} parameters")
         return point
+
+
+def load_kernels() -> None:
+    """Compile them, or read them from the cache, ahead of the first fit."""
+    turn = Circuit(1, (Gate("ry", (0,), (Angle(0.0, ((0, 1.0),)),)),), 1)
+    loss = Loss.infidelity(turn, [0, 1])
+    loss.value_and_gradient(loss.minimize([[1.0]], steps=1).parameters)
 
 
 def statevector(circuit: Circuit, parameters: Iterable[float] = ()) -> NDArray[np.complex128]:
