@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import random
 import re
 from collections.abc import Mapping
 from typing import Literal
@@ -207,3 +208,10 @@ def test_a_file_that_is_not_utf_8_is_named_as_such(tmp_path):
     (tmp_path / "file").write_text("a: 1", encoding="utf-16")
     with pytest.raises(InputError, match="Save it as UTF-8"):
         Document.read(tmp_path / "file")
+
+
+def test_a_long_quoted_text_is_read_back_as_it_was_written():
+    rng = random.Random(0)
+    for _ in range(100):
+        text = "".join(rng.choices(["word", " ", "  ", "\n", "\t", "\\", '"'], k=120))
+        assert qassay.Document.from_text(qassay.to_yaml({"notes": text}), "x").data["notes"] == text

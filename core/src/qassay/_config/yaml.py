@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import sys
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -54,7 +55,8 @@ def read_yaml(text: str, source: str) -> tuple[Any, dict[KeyPath, str]]:
 
 def to_yaml(value: object) -> str:
     yaml = YAML()
-    yaml.Representer, yaml.width = _Representer, 100
+    yaml.Representer = _Representer
+    yaml.width = sys.maxsize  # folding a quoted line can add a space to it
     stream = io.StringIO()
     yaml.dump(to_plain(value), stream)
     return stream.getvalue()

@@ -40,7 +40,7 @@ class Options:
 class DaskExecutor(Executor):
     def __init__(self, options: Options, workers: int, cpu_bound: bool) -> None:
         self._cpu_bound = cpu_bound
-        self._running: set[Any] = set()
+        self._running: set[Any] = set()  # Dask withdraws a task whose future nobody holds
         self._unfinished: set[Future[Any]] = set()
         self._batches = Batches(self._send, workers)
         self._closing = contextlib.ExitStack()
